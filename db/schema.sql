@@ -436,6 +436,7 @@ CREATE TABLE rowpost._queue (
     outage_since timestamp with time zone,
     sink_is_copy boolean,
     sink_keeps_transactions boolean,
+    sink_needs_key boolean,
     outage_fix text,
     repair text NOT NULL DEFAULT 'keep_extra'::text,
     UNIQUE (name),

@@ -102,6 +102,7 @@ BEGIN
     ALTER TABLE _queue
         ADD COLUMN sink_is_copy boolean, -- the kind of sink that the last worker to start had
         ADD COLUMN sink_keeps_transactions boolean,
+        ADD COLUMN sink_needs_key boolean,
         ADD COLUMN outage_fix text,      -- the statement that ends an outage, if the sink knows one
         ADD COLUMN repair text NOT NULL DEFAULT 'keep_extra' CHECK (repair IN ('exact', 'keep_extra', 'off'));
     ALTER TABLE _capture

@@ -4,7 +4,7 @@ CREATE OR REPLACE VIEW rowpost.events WITH (security_barrier) AS
 SELECT e.id, e.queue, e.status, e.op::text AS op,
     CASE e.op WHEN 'm' THEN e.image OPERATOR(rowpost.->) 'type'
         ELSE coalesce(n.nspname || '.' || r.relname, c.schema_name || '.' || c.table_name) END COLLATE "default" AS source,
-    CASE e.op WHEN 'm' THEN to_jsonb(e.key OPERATOR(rowpost.->) 'key') ELSE rowpost._jsonb(e.key) END AS key,
+    CASE e.op WHEN 'm' THEN to_jsonb(e.key OPERATOR(rowpost.->) 'key') ELSE rowpost._jsonb(CASE WHEN e.key OPERATOR(rowpost.=) '' THEN e.image ELSE e.key END) END AS key,
     CASE WHEN c.observed ? 'view' THEN NULL WHEN e.op = 'u' THEN rowpost._jsonb(e.image OPERATOR(rowpost.||) e.was)
         WHEN e.op = 'd' THEN rowpost._jsonb(e.image) END AS before,
     CASE e.op WHEN 'm' THEN (e.image OPERATOR(rowpost.->) 'payload')::jsonb WHEN 'd' THEN NULL ELSE rowpost._jsonb(e.image) END AS after,

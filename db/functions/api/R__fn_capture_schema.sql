@@ -50,6 +50,7 @@ BEGIN
             WHEN u.left_out = 'excepted' THEN 'it is in except_tables'
             WHEN u.left_out = 'replaced' THEN 'another table has taken its place; capture takes it by itself'
             WHEN u.left_out = 'detached' THEN 'it is a detached partition; capture takes it by itself'
+            WHEN _is_left_to_partitions(q, u.source) THEN 'it has no key, so its partitions are captured by themselves'
             WHEN u.source IN (SELECT relation FROM _replacements(q, NULL) JOIN _capture c ON c.id = capture_id
                     WHERE NOT _can_replace(c, relation) AND (earlier.follow AND s.follow OR _leaves_out(c)))
                 THEN 'it has the former name of a table with other columns; see rowpost.problems'

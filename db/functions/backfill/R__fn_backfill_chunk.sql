@@ -6,10 +6,28 @@ DECLARE
     row_bytes constant bigint := (SELECT sum(pg_table_size(m)) FROM _members(c.source) m) / greatest(b.rows_estimated, 1000);
     last_key text[];
 BEGIN
+    IF NOT _has_key(c) THEN
+        RETURN _chunk_end_by_place(b, c, least(chunk, 32000000 / greatest(row_bytes, 1)));
+    END IF;
     EXECUTE format('SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %2$s OFFSET $1 LIMIT 1) new',
         _key_sql(c), _order_sql(c), _table_sql(c.source), _range_sql(c, b.position, NULL))
         INTO last_key USING least(chunk - 1, 32000000 / greatest(row_bytes, 1));
     RETURN last_key;
+END $$;
+
+-- The same for a table with no key. A chunk has the same pages of each partition.
+CREATE OR REPLACE FUNCTION rowpost._chunk_end_by_place(b rowpost._backfill, c rowpost._capture, chunk bigint) RETURNS text[]
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    first_page constant bigint := coalesce((b.position[1]::point)[0], 0);
+    sizes constant bigint[] := ARRAY(SELECT pg_relation_size(m) / current_setting('block_size')::integer FROM _members(c.source) m);
+BEGIN
+    RETURN (
+        SELECT ARRAY[format('(%s,0)', next_page)] FROM (
+            SELECT max(size) AS pages, first_page + greatest(1, floor(chunk / nullif(count(*) FILTER (WHERE size > first_page), 0)
+                / coalesce(nullif(b.rows_estimated, 0) / nullif(sum(size), 0), 100))) AS next_page
+            FROM unnest(sizes) size
+        ) chunk_end WHERE next_page < pages);
 END $$;
 
 -- Moves a backfill's position to the end of a chunk, and counts the chunk's rows. With a filter, more were read than sent.

@@ -27,14 +27,10 @@ BEGIN
     EXECUTE format($sql$SELECT $2 - ARRAY(SELECT %s %s AND CASE WHEN new.xmax <> '0' THEN _may_be_changing(new.xmax, new.tableoid) END)$sql$,
         version, rows) INTO ids USING keys, ids;
     EXECUTE format($sql$
-        WITH queued AS (%s RETURNING key)
-        SELECT count(*), CASE WHEN count(*) = (SELECT count(*) %3$s) THEN '[]' ELSE (
-            SELECT coalesce(jsonb_agg(texts), '[]') FROM (
-                SELECT %2$s %3$s EXCEPT SELECT ARRAY(SELECT key -> name FROM unnest($3) name) FROM queued
-            ) missed (texts)) END
-        FROM queued
+        WITH queued AS (%s RETURNING 1)
+        SELECT count(*), (SELECT coalesce(jsonb_agg(%s), '[]') %s AND NOT $2 ? %s) FROM queued
         $sql$, _enqueue_sql(c, 'r', format('SELECT %s, $2 ->> %s AS drawn %s AND $2 ? %2$s', _image_sql(c), version, rows), backfill_id, 'drawn::bigint'),
-        _key_sql(c), rows) INTO sent, skipped USING keys, ids, c.key_names;
+        _key_sql(c), rows, version) INTO sent, skipped USING keys, ids;
 END $$;
 
 -- Queues the rows in a range of keys, and returns how many. Those that are skipped go to _backfill_skip, to be tried later.

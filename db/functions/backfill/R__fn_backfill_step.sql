@@ -26,6 +26,7 @@ BEGIN
                 IF _table_sql(c.source) IS NULL THEN
                     RAISE undefined_table USING MESSAGE = 'the table was dropped';
                 END IF;
+                EXIT WHEN for_copy AND NOT _has_key(c); -- Only a load can tell which rows the copy lacks.
                 PERFORM _wait_for_claims(q.id);
                 EXECUTE format('SELECT FROM %s LIMIT 0', _table_sql(c.source)); -- Locks the table against DDL.
                 c := _refresh_capture(c.id);

@@ -23,7 +23,10 @@ BEGIN
     SELECT * INTO c FROM _capture WHERE id = b.capture_id;
     EXECUTE format('SELECT count(*) < 20000 AND max(backfill_id) IS NULL FROM (SELECT backfill_id FROM _pending_%s LIMIT 20000) few', q.id)
         INTO ready;
-    RETURN QUERY SELECT b.id, c.id, b.position, CASE WHEN ready THEN _chunk_end(b, c, chunk) END, ready;
+    -- A table with no key is one chunk, which fails if a parent is missing.
+    ready := ready AND (_has_key(c) OR NOT EXISTS (
+        SELECT FROM _backfill s JOIN _capture t ON t.id = s.capture_id WHERE t.queue_id = q.id AND state = 'running' AND walked AND s.id < b.id));
+    RETURN QUERY SELECT b.id, c.id, b.position, CASE WHEN ready AND _has_key(c) THEN _chunk_end(b, c, chunk) END, ready;
 END $$;
 
 -- The backfill, if it is running and no one has moved its position.
@@ -56,7 +59,7 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._load_begin(queue text, backfill bigint, after text[]) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    PERFORM _wait_for_claims((_queue_for(queue, '{worker}')).id);
+    PERFORM _wait_for_claims((_queue_for(queue, '{worker,operator,admin}')).id);
     RETURN backfill IS NULL OR EXISTS (SELECT FROM _backfill_at(backfill, after));
 END $$;
 
@@ -81,9 +84,10 @@ SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' S
 SET bytea_output = 'hex' SET lc_monetary = 'C' SET array_nulls = on SET standard_conforming_strings = on
 SET work_mem = '64MB' SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
-    c constant _capture := _capture_to_load(capture);
+    c constant _capture := _capture_to_verify(capture);
     b constant _backfill := (SELECT s FROM _backfill s WHERE id = backfill AND capture_id = c.id);
     texts text[];
+    rows text;
 BEGIN
     BEGIN
         PERFORM _lock_unchanged(c);
@@ -95,8 +99,9 @@ BEGIN
         IF cardinality(texts) <> cardinality(names) THEN
             RAISE undefined_column USING MESSAGE = 'a column is not captured';
         END IF;
-        RETURN QUERY EXECUTE format('SELECT %s FROM %s WHERE %s AND %s AND NOT %s', array_to_string(texts, ', '), _table_sql(c.source),
-            _range_sql(c, after, last), _backfill_filter_sql(b, c), _load_excludes_sql(c, present));
+        rows := format('SELECT %s FROM %s WHERE %s', array_to_string(texts, ', '), _table_sql(c.source), _backfill_filter_sql(b, c));
+        RETURN QUERY EXECUTE CASE WHEN _has_key(c) THEN format('%s AND %s AND NOT %s', rows, _range_sql(c, after, last), _load_excludes_sql(c, present))
+            ELSE _delivered_rows_sql(c, rows, names) END;
         RAISE SQLSTATE 'RP001';
     EXCEPTION WHEN SQLSTATE 'RP001' THEN
         NULL; -- Undoing the block has released the lock.
@@ -133,7 +138,7 @@ BEGIN
         RETURN false;
     END IF;
     c := _capture_to_load(b.capture_id);
-    IF _has_undelivered(c) OR present <> '{}' THEN
+    IF _has_key(c) AND (_has_undelivered(c) OR present <> '{}') THEN
         PERFORM _lock_unchanged(c);
         loaded := loaded + _backfill_range(b, c, _range_sql(c, after, last) || ' AND ' || _load_excludes_sql(c, present));
     END IF;

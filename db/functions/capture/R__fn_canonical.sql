@@ -56,6 +56,9 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     hash text := c.id;
 BEGIN
+    IF NOT _has_key(c) THEN
+        RETURN format('hashtextextended(concat(%s), %s)', image, c.id);
+    END IF;
     FOR place IN 1..cardinality(c.key_names) LOOP
         hash := format('hashtextextended(coalesce(%s, ''''), %s)', format(
             CASE c.key_kinds[place] WHEN 'exact' THEN '%s -> %L::text' ELSE '_canonical(%s -> %L::text, %L)' END,

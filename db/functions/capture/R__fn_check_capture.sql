@@ -13,9 +13,6 @@ BEGIN
     ELSIF r.relpersistence = 't' OR r.relnamespace IN ('rowpost'::regnamespace, 'pg_catalog'::regnamespace) THEN
         RAISE wrong_object_type USING MESSAGE = format('%s is a temporary, system or Rowpost table', source),
             HINT = 'Capture one of the application''s permanent tables.';
-    ELSIF r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = source) THEN
-        RAISE wrong_object_type USING MESSAGE = format('table %s has inheritance children, whose writes its triggers don''t see', source),
-            HINT = 'Capture each child by itself, or move to declarative partitions.';
     END IF;
 END $$;
 
@@ -120,7 +117,7 @@ DECLARE
     c _capture := (
         SELECT _refresh_capture(s.id) FROM _capture s WHERE s.queue_id = q.id AND s.source = _needs_capture.source AND s.active);
 BEGIN
-    PERFORM _check_capture(source, columns, except_columns, key);
+    PERFORM _check_capture(source, columns, except_columns, key), _check_without_key(q, source, key, _without(coalesce(columns, _column_names(source)), except_columns));
     IF send_new_columns AND columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'send_new_columns goes with except_columns, not with columns';
     ELSIF c.id IS NULL THEN

@@ -96,7 +96,7 @@ END$body$;
 IF current_setting('transaction_isolation') = 'serializable' THEN
     ignored := _remember_key(hash, TG_RELID, NEW.ctid);
 END IF;$code$, born, last_born);
-    body constant text := _fill(template, jsonb_build_object(
+    body constant text := _fill(CASE WHEN _has_key(c) THEN template ELSE _template_without_key() END, jsonb_build_object(
         'capture_id', c.id,
         'capture_as_json', quote_literal(
             to_jsonb(c) - '{catalog_hash,constraints,filter_sql}'::text[]

@@ -21,26 +21,20 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT CASE WHEN NOT is_primary THEN names END FROM _unique_keys(source) WHERE flaw IS NULL ORDER BY is_primary DESC, index LIMIT 1
 $$;
 
--- The columns of the requested key (by default the primary key), in its index's order. Raises an error if it can't be used.
+-- The columns of the requested key, in its index's order. By default it is the primary key, or else another unique set of NOT NULL columns.
+-- An empty result means no key: see R__fn_no_key.sql. A deferrable key is none, since two rows may share it for a while.
 CREATE OR REPLACE FUNCTION rowpost._choose_key(source regclass, wanted text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     k record;
 BEGIN
     SELECT * INTO k FROM _unique_keys(source)
-    WHERE CASE WHEN wanted IS NULL THEN is_primary ELSE names @> wanted AND names <@ wanted END ORDER BY flaw NULLS FIRST;
-    IF NOT FOUND AND wanted IS NULL THEN
-        RAISE invalid_table_definition USING MESSAGE = format('table %s has no primary key', source),
-            HINT = format('Add one, or name a unique set of NOT NULL columns: key => %L.',
-                coalesce((SELECT min(names)::text FROM _unique_keys(source) WHERE flaw IS NULL), '{a,b}'));
+    WHERE CASE WHEN wanted IS NULL THEN flaw IS NULL ELSE names @> wanted AND names <@ wanted END ORDER BY flaw NULLS FIRST, is_primary DESC, index;
+    IF NOT FOUND AND coalesce(wanted, '{}') = '{}' OR k.flaw = 'deferrable' THEN
+        RETURN '{}';
     ELSIF NOT FOUND OR k.flaw = 'unusual' THEN
-        RAISE invalid_table_definition USING
-            MESSAGE = format('table %s has no plain unique index on exactly %s', source, coalesce(wanted, k.names)),
+        RAISE invalid_table_definition USING MESSAGE = format('table %s has no plain unique index on exactly %s', source, wanted),
             HINT = 'Create one, with no WHERE, expression, operator class or collation of its own, or name another key.';
-    ELSIF k.flaw = 'deferrable' THEN
-        RAISE invalid_table_definition USING
-            MESSAGE = format('the key %s of table %s is deferrable, so two rows may share it for a while', k.names, source),
-            HINT = 'Make the constraint NOT DEFERRABLE, or name another unique set of NOT NULL columns with key =>.';
     ELSIF k.flaw = 'nullable' THEN
         RAISE invalid_table_definition USING MESSAGE = format('the key %s of table %s allows NULL', k.names, source),
             HINT = 'Make its columns NOT NULL, or name another key.';

@@ -158,7 +158,7 @@ BEGIN
     PERFORM _share_excluded_names(c);
 END $$;
 
--- Gives undelivered events the capture's new key, where their images have its columns. The caller has locked all lanes.
+-- Gives undelivered events the capture's new key, if it has one and their images have its columns. The caller has locked all lanes.
 CREATE OR REPLACE FUNCTION rowpost._rekey(q rowpost._queue, c rowpost._capture) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -172,7 +172,7 @@ BEGIN
             last_error = NULL, cause = NULL, advice = NULL, fix = NULL, key = CASE WHEN image ?& $2 THEN image & $2 ELSE key END,
             key_hash = CASE WHEN image ?& $2 THEN %s ELSE key_hash END, lane = CASE WHEN image ?& $2 THEN abs(%2$s %% $3) ELSE lane END
         WHERE capture_id = $1
-        $sql$, q.id, _hash_sql(c, 'image')) USING c.id, c.key_names, q.lanes;
+        $sql$, q.id, _hash_sql(c, 'image')) USING c.id, nullif(c.key_names, '{}'), q.lanes;
     PERFORM _restart_backfills(c.id);
 END $$;
 

@@ -11,16 +11,21 @@ BEGIN
     RETURN format('((# new.*)%s)', _pick_sql(c));
 END $$;
 
--- The key as an array of each value's text. format calls the type's output function, and never a user's cast.
+-- The key as an array of each value's text. format calls the type's output function, and never a user's cast. With no key, a backfill
+-- goes by the rows' places in their files.
 CREATE OR REPLACE FUNCTION rowpost._key_sql(c rowpost._capture) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT format('ARRAY[%s]', string_agg(format('format(''%%s'', new.%I)', name), ', ')) FROM unnest(c.key_names) name
+    SELECT format('ARRAY[%s]', string_agg(format('format(''%%s'', new.%I)', name), ', '))
+    FROM unnest(CASE WHEN _has_key(c) THEN c.key_names ELSE '{ctid,tableoid}' END) name
 $$;
 
 -- The condition that a row's key is =, > or <= the key with these texts.
 CREATE OR REPLACE FUNCTION rowpost._compare_sql(c rowpost._capture, comparison text, texts text[]) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
+    IF NOT _has_key(c) THEN
+        RETURN format('new.ctid %s %L::tid', comparison, texts[1]) || CASE comparison WHEN '=' THEN format(' AND new.tableoid = %L', texts[2]) ELSE '' END;
+    END IF;
     RETURN (
         WITH sides AS (
             SELECT place, operators, format('new.%I::%s', name, type) AS mine, format('%L::%s', texts[place], type) AS other

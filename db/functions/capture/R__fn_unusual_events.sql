@@ -1,14 +1,8 @@
--- Returns the events for a change that the generated trigger doesn't handle itself: the key changed, a column that the capture
--- names is missing, or a nested statement may already have queued a later state of the row. plan is the capture as it was when
--- the trigger function was generated. _generate_capture explains the other parameters.
-CREATE OR REPLACE FUNCTION rowpost._unusual_events(
-    plan jsonb, relation regclass, old_row rowpost._image, new_row rowpost._image, outdated tid, reborn boolean)
-RETURNS TABLE (op "char", key rowpost._image, image rowpost._image, was rowpost._image, hash bigint)
+-- For a trigger: its capture with the names that the columns have now. plan is the capture as it was when the trigger function was generated.
+CREATE OR REPLACE FUNCTION rowpost._capture_now(plan jsonb, relation regclass, names text[]) RETURNS rowpost._capture
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     c _capture := jsonb_populate_record(NULL::_capture, plan - 'source');
-    names constant text[] := @ coalesce(new_row, old_row);
-    successor _image; -- the row that has the old key now
 BEGIN
     c.source := (plan ->> 'source')::oid;
     IF c.source <> relation AND c.source NOT IN (SELECT pg_partition_ancestors(relation)) THEN
@@ -17,7 +11,20 @@ BEGIN
             SELECT min(tgrelid) FROM pg_partition_ancestors(relation) ancestor JOIN pg_trigger ON tgrelid = ancestor
             WHERE tgfoid = to_regproc('_capture_' || c.id) AND tgtype & 1 = 1 AND tgparentid = 0), relation);
     END IF;
-    c := _follow_names(c, names, c.source <> (plan ->> 'source')::oid);
+    RETURN _follow_names(c, names, c.source <> (plan ->> 'source')::oid);
+END $$;
+
+-- Returns the events for a change that the generated trigger doesn't handle itself: the key changed, a column that the capture
+-- names is missing, or a nested statement may already have queued a later state of the row. _generate_capture explains the parameters.
+CREATE OR REPLACE FUNCTION rowpost._unusual_events(
+    plan jsonb, relation regclass, old_row rowpost._image, new_row rowpost._image, outdated tid, reborn boolean)
+RETURNS TABLE (op "char", key rowpost._image, image rowpost._image, was rowpost._image, hash bigint)
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    names constant text[] := @ coalesce(new_row, old_row);
+    c constant _capture := _capture_now(plan, relation, names);
+    successor _image; -- the row that has the old key now
+BEGIN
     old_row := old_row & _sent_columns(c, names);
     new_row := new_row & _sent_columns(c, names);
 

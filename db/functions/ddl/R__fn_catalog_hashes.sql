@@ -19,7 +19,7 @@ BEGIN
     RETURN QUERY
     WITH tables AS MATERIALIZED (
         SELECT c.id, columns.user_types, hash_record_extended((epoch, r.relowner, columns.hash, keys.hash, members.hash,
-            (SELECT sum(oid::bigint) FROM pg_constraint WHERE conrelid = r.oid)), 0) AS hash
+            (SELECT sum(oid::bigint) FROM pg_constraint WHERE conrelid = r.oid), EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid)), 0) AS hash
         FROM unnest(captures) c (id),
             LATERAL (
                 SELECT oid, relkind, relowner FROM pg_class

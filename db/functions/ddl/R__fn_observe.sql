@@ -37,6 +37,9 @@ BEGIN
     IF EXISTS (SELECT FROM _watched_tables(c) m JOIN pg_class r ON r.oid = m WHERE relpersistence = 'u') AND NOT pg_is_in_recovery() THEN
         today := today || jsonb_build_object('since_crash', (SELECT id FROM _since_crash));
     END IF;
+    IF EXISTS (SELECT FROM pg_inherits JOIN pg_class r ON r.oid = inhparent WHERE inhparent = c.source AND relkind = 'r') THEN
+        today := today || '{"has_children": true}';
+    END IF;
     RETURN today || jsonb_build_object(
         'members', (
             SELECT coalesce(jsonb_object_agg(r.oid, jsonb_build_object(
@@ -70,7 +73,7 @@ BEGIN
     END IF;
     c := _follow_names(c, present, before -> 'oid' <> today -> 'oid');
     c.known_columns := _sent_columns(c, present);
-    c.key_lost := NOT _is_view(c) AND NOT (c.key_names <@ c.known_columns
+    c.key_lost := _has_key(c) AND NOT _is_view(c) AND NOT (c.key_names <@ c.known_columns
         AND EXISTS (SELECT FROM _unique_keys(c.source) WHERE flaw IS NULL AND names @> c.key_names AND names <@ c.key_names));
     c.observed := today;
     RETURN c;

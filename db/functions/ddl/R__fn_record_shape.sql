@@ -30,7 +30,7 @@ BEGIN
                 'base_sql', _portable_type(atttypid, atttypmod), 'captured', attname = ANY (c.known_columns),
                 'virtual', attgenerated = 'v', 'type', _describe_type(atttypid))
             FROM columns ORDER BY attnum))
-    || CASE WHEN _is_view(c) THEN '{"view": true}' ELSE '{}' END::jsonb
+    || CASE WHEN _is_view(c) THEN '{"view": true}' WHEN c.observed ? 'has_children' THEN '{"has_children": true}' ELSE '{}' END::jsonb
     INTO today FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = c.source;
 
     IF today = previous THEN

@@ -23,6 +23,9 @@ BEGIN
         <> ARRAY(SELECT stored.observed -> 'columns' -> name -> fact FROM unnest(stored.key_names) name, unnest('{type,coll}'::text[]) fact)
     THEN
         PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
+    ELSIF NOT _has_key(c) AND (c.observed -> 'epoch', jsonb_path_query_array(c.observed, '$.members.*.file'))
+        <> (stored.observed -> 'epoch', jsonb_path_query_array(stored.observed, '$.members.*.file')) THEN
+        PERFORM _restart_backfills(c.id); -- The rows may have other places now.
     END IF;
     UPDATE _capture
     SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed, catalog_hash, constraints,

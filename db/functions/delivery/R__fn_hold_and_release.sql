@@ -64,7 +64,7 @@ BEGIN
                 UNION ALL
                 (SELECT id, key_hash, key, op FROM _parked_%1$s WHERE lane = $1 AND next_attempt_at IS NOT NULL AND NOT replayed
                     ORDER BY next_attempt_at, id LIMIT 10000)
-            ) head WHERE op <> 'm'
+            ) head WHERE op <> 'm' AND NOT key = ''
         ) ordered WHERE later IS NOT NULL
         $sql$, queue_id) INTO ids USING lane;
     PERFORM _park_unsent(queue_id, lane, ids, 'pending', 'covered');
@@ -100,6 +100,8 @@ BEGIN
         PERFORM _cover(queue_id, lane) FROM (SELECT DISTINCT unnest(lanes)) listed (lane);
     WHEN 'SUPERSEDE' THEN
         PERFORM _end_parked(queue_id, $sql$CASE WHEN status = 'failed' OR attempts > 0 THEN 's' ELSE 'p' END$sql$, earlier, last_ids);
+    WHEN 'CANCEL_REFUSED' THEN
+        PERFORM _cancel_refused_rows(queue_id, hashes);
     WHEN 'HOLD_EARLIER' THEN
         EXECUTE hold || $sql$status NOT IN ('failed', 'held') AND NOT replayed$sql$ USING last_ids;
     WHEN 'HOLD_COVERED' THEN

@@ -58,8 +58,7 @@ BEGIN
         RETURN QUERY
         SELECT u.source, s.follow, s.captured_by, k.keyed, _original_of(q, u.source)
         FROM _uncaptured(q, tables) u JOIN pg_class r ON r.oid = u.source JOIN pg_namespace n ON n.oid = relnamespace, _call_for(q, nspname) s,
-            LATERAL (SELECT EXISTS (SELECT FROM _unique_keys(u.source) WHERE flaw IS NULL)
-                AND (r.relkind = 'p' OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid))) k (keyed)
+            LATERAL (SELECT EXISTS (SELECT FROM _unique_keys(u.source) WHERE flaw IS NULL)) k (keyed)
         -- A partitioned table with no key of its own is captured through its partitions.
         WHERE u.left_out IS NULL AND (r.relkind = 'r' OR k.keyed) AND u.source NOT IN (SELECT relation FROM _replacements(q, NULL))
             AND NOT EXISTS (SELECT FROM pg_partition_ancestors(r.oid) a, _unique_keys(a) WHERE a <> r.oid AND flaw IS NULL);

@@ -60,13 +60,13 @@ BEGIN
 END $$;
 
 -- The key that a capture gets on this table: the one that it has, or else the primary key. It is NULL if there is neither, or if that
--- would send a column that is left out.
+-- would send a column that is left out. A capture with no key stays so.
 CREATE OR REPLACE FUNCTION rowpost._next_key(c rowpost._capture, target regclass) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    RETURN (
+    RETURN CASE WHEN NOT _has_key(c) THEN c.key_names ELSE (
         SELECT names FROM _unique_keys(target), LATERAL (SELECT names @> c.key_names AND names <@ c.key_names) k (is_same)
-        WHERE flaw IS NULL AND (is_same OR is_primary) AND names <@ _sent_columns(c, _column_names(target)) ORDER BY is_same DESC LIMIT 1);
+        WHERE flaw IS NULL AND (is_same OR is_primary) AND names <@ _sent_columns(c, _column_names(target)) ORDER BY is_same DESC LIMIT 1) END;
 END $$;
 
 -- The links that were given for a view, for the view target. Each is for the table that now has its table's name, unless the view still

@@ -21,6 +21,9 @@ DECLARE
 BEGIN
     SELECT names, is_primary INTO k FROM _unique_keys(target) WHERE flaw IS NULL
     ORDER BY names @> c.key_names AND names <@ c.key_names DESC, names && c.except_columns, is_primary DESC, index LIMIT 1;
+    IF NOT _has_key(c) AND FOUND THEN
+        SELECT c.key_names AS names, false AS is_primary INTO k;
+    END IF;
     call := format('SELECT rowpost.capture(%s);', concat_ws(', ', quote_literal(q.name), quote_literal(target),
         CASE WHEN c.columns IS NOT NULL THEN 'columns => '
             || quote_literal(ARRAY(SELECT name FROM unnest(c.columns) name WHERE name = ANY (c.known_columns) AND name = ANY (present))) END,
@@ -37,7 +40,7 @@ BEGIN
     END IF;
 
     PERFORM _check_table(target);
-    PERFORM _choose_key(target, k.names);
+    PERFORM _check_without_key(q, target, k.names, CASE WHEN coalesce(c.columns, c.except_columns) IS NULL THEN present ELSE c.known_columns END);
     PERFORM _former_capture(q, target) WHERE NOT replaces;
     RETURN CASE
         WHEN k.names && c.except_columns THEN _advice(format('the only key of %s has an excluded column', target), 'Add another key.', call)
@@ -61,7 +64,7 @@ DECLARE
     call constant text := concat(capture, CASE WHEN capture LIKE '%;' THEN format(' SELECT rowpost.backfill(%L, %L);', q.name, target) END);
     hint text;
 BEGIN
-    PERFORM _check_table(target), _former_capture(q, target);
+    PERFORM _check_table(target), _check_without_key(q, target, NULL, _column_names(target)), _former_capture(q, target);
     RETURN call;
 EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
     GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;

@@ -6,7 +6,8 @@ BEGIN
     SELECT 'warning', format('the table %s is neither captured nor excepted%s', source, CASE
             WHEN original IS NOT NULL THEN format(', and looks like a copy of %s, which the queue doesn''t send whole. If it isn''t to take '
                 'that table''s place, leave it out with the fix, or send it, adding the options that it needs: %s', original, _later_table_fix(q, source))
-            WHEN NOT keyed THEN '; give it a primary key, or leave it out with the fix' END),
+            WHEN NOT keyed THEN '; give it a primary key, or leave it out with the fix'
+                || CASE WHEN q.sink_needs_key THEN '' ELSE '. To send it with no key: ' || _later_table_fix(q, source) END END),
         CASE WHEN keyed AND original IS NULL THEN _later_table_fix(q, source) ELSE format('SELECT rowpost.uncapture(%L, %L);', q.name, source) END
     FROM _later_tables(q, NULL) WHERE NOT (follow AND keyed AND original IS NULL);
     -- These have the name of a dropped table, whose options don't fit them.

@@ -43,6 +43,9 @@ BEGIN
     SELECT array_agg(id) AS ids, (array_agg(scope ORDER BY array_position('{extra_rows,rows}', scope)))[1] AS scope,
         coalesce(string_agg(DISTINCT reason, '; ') FILTER (WHERE scope <> 'schema'), string_agg(DISTINCT reason, '; ')) AS reasons
     INTO causes FROM _suspicion WHERE capture_id = c.id AND (q.repair <> 'off' OR scope = 'schema');
+    IF causes.scope = 'rows' AND NOT _has_key(c) THEN
+        causes.scope := 'extra_rows'; -- A row with another value is one row too many, and one too few.
+    END IF;
     -- A repair that is stuck, or hasn't read any rows yet, starts again with all causes.
     under_way := old.kind = 'repair' AND old.state = 'running' AND old.last_error IS NULL
         AND (old.phase IN ('find_extra', 'compare', 'await_own') OR old.phase = 'delete' AND NOT _are_running(old.writers));

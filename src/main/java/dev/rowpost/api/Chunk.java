@@ -7,9 +7,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A range of a table's rows that a backfill sends past the queue. The worker holds all lanes meanwhile. */
+/**
+ * A range of a table's rows that a backfill sends past the queue. The worker holds all lanes meanwhile. A table with no
+ * key is one chunk, whose rows are as they were before the undelivered events.
+ */
 public interface Chunk {
     /** The table, under today's names. */
     Table table();
@@ -44,6 +48,25 @@ public interface Chunk {
     /** As {@link Batch#confirmClaim()}. It also throws if DDL has touched the table. */
     void confirmClaim();
 
+    /** The source, asked in the chunk's own transaction. */
+    default SourceDatabase source() {
+        throw new UnsupportedOperationException("this chunk has no source");
+    }
+
+    /**
+     * How the copy of a table with no key differs from it.
+     *
+     * @param altered the rows with a value that the copy's type changes, so that no repair can help
+     */
+    record Counts(long sourceRows, long copyRows, long missing, long extra, long altered) {}
+
+    /** What to do about such a difference. */
+    enum Remedy {
+        NONE,
+        ADD_MISSING,
+        MAKE_EQUAL
+    }
+
     /** Takes chunks for a copy sink. */
     @FunctionalInterface
     interface Loader {
@@ -60,6 +83,11 @@ public interface Chunk {
          */
         default OptionalLong overwrite(Chunk chunk) throws SQLException, IOException {
             return OptionalLong.empty();
+        }
+
+        /** Compares a table that has no key with its copy. If rows are missing or extra, it asks what to do, and does that. */
+        default Counts reconcile(Chunk table, Function<Counts, Remedy> decision) throws SQLException {
+            throw new UnsupportedOperationException("this sink needs a key");
         }
     }
 

@@ -51,6 +51,14 @@ public interface Sink extends AutoCloseable {
         return false;
     }
 
+    /**
+     * Whether this sink refuses a table with no key. A copy sink that takes one must keep transactions, apply each of its events
+     * once, and have {@link Chunk.Loader#reconcile}.
+     */
+    default boolean needsKey() {
+        return kind() == Kind.COPY;
+    }
+
     /** Begins the transaction for a claim. It must not wait or fail, so connect in its first delivery. */
     default SinkTransaction begin() {
         throw new UnsupportedOperationException("this sink doesn't keep transactions");

@@ -109,7 +109,9 @@ record VerifyReport(Terminal terminal, boolean json) {
 
     private void printRepair(QueueCopy.Result result, boolean explained) {
         Findings left = result.left();
-        String queued = "  Repair queued " + Terminal.count(result.queued(), "event") + ". ";
+        String queued = left.table().hasKey()
+                ? "  Repair queued " + Terminal.count(result.queued(), "event") + ". "
+                : "  Repair added or deleted " + Terminal.count(result.queued(), "row") + ". ";
         if (left.differences() > 0) {
             terminal.result(queued + (result.clean() ? "Kept: " : "Left: ") + summary(left) + ".");
         } else {

@@ -33,6 +33,11 @@ public record RawEvent(
         int contextOffset,
         boolean replayed) {
 
+    /** Whether it adds or removes one row of a table with no key. Such an event never stands for another of its key. */
+    public boolean isCounted() {
+        return op != Op.MESSAGE && Image.pairs(buffer, keyOffset) == 0;
+    }
+
     /** Whether both keys have the same texts, whatever their columns were called. */
     public boolean hasKeyOf(RawEvent other) {
         return Arrays.equals(buffer, keyOffset, keyEnd(), other.buffer, other.keyOffset, other.keyEnd())

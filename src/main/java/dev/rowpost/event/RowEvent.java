@@ -35,7 +35,7 @@ final class RowEvent extends QueuedEvent {
 
     @Override
     public Row key() {
-        return new ImageRow(layout.key(), raw.buffer(), keyCells(), envelope.quotesBigNumbers());
+        return new ImageRow(keyLayout(), raw.buffer(), keyCells(), envelope.quotesBigNumbers());
     }
 
     @Override
@@ -82,7 +82,7 @@ final class RowEvent extends QueuedEvent {
         int[] key = keyCells();
         int[] image = imageCells();
         int[] before = beforeCells(image);
-        layout.key().checkNesting(buffer, key);
+        keyLayout().checkNesting(buffer, key);
         layout.row().checkNesting(buffer, image);
         if (before != null && before != image) {
             layout.row().checkNesting(buffer, before);
@@ -90,7 +90,7 @@ final class RowEvent extends QueuedEvent {
 
         envelope.open(out, raw);
         out.write(KEY);
-        layout.key().write(out, buffer, key);
+        keyLayout().write(out, buffer, key);
         writeRow(out, BEFORE, before);
         writeRow(out, AFTER, afterCells(image));
         envelope.close(out, raw, layout.sourceMembers());
@@ -109,8 +109,12 @@ final class RowEvent extends QueuedEvent {
         return cells == null ? null : new ImageRow(layout.row(), raw.buffer(), cells, envelope.quotesBigNumbers());
     }
 
+    private RowLayout keyLayout() {
+        return raw.isCounted() ? layout.row() : layout.key();
+    }
+
     private int[] keyCells() {
-        return layout.key().cells(raw.buffer(), raw.keyOffset());
+        return raw.isCounted() ? imageCells() : layout.key().cells(raw.buffer(), raw.keyOffset());
     }
 
     private int[] imageCells() {

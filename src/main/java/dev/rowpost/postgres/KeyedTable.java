@@ -24,10 +24,11 @@ public final class KeyedTable {
     /** The key's columns that are not in the table's primary key. A search for NULL may read the whole table. */
     private final List<CatalogColumn> nullable;
 
-    public KeyedTable(SqlSession session, CatalogTable table, List<CatalogColumn> key) {
+    /** @param rows the table as a {@code FROM} clause names it, with or without its children */
+    public KeyedTable(SqlSession session, CatalogTable table, String rows, List<CatalogColumn> key) {
         this.session = session;
         this.key = key;
-        from = table.sql() + " " + TABLE;
+        from = rows + " " + TABLE;
         order = each(i -> key.get(i).of(TABLE), ", ");
         unique =
                 table.uniqueOver(key.stream().map(CatalogColumn::name).toList()).isPresent();

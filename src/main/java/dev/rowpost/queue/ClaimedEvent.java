@@ -48,6 +48,10 @@ public record ClaimedEvent(
         return raw != null && raw.replayed();
     }
 
+    public boolean isCounted() {
+        return raw != null && raw.isCounted();
+    }
+
     public boolean is(State state) {
         return parked != null && parked.state() == state;
     }

@@ -3,6 +3,8 @@ package dev.rowpost.queue;
 import dev.rowpost.api.Chunk;
 import dev.rowpost.api.Column;
 import dev.rowpost.api.Row;
+import dev.rowpost.api.SourceDatabase;
+import dev.rowpost.api.SourceQuery;
 import dev.rowpost.api.Table;
 import dev.rowpost.event.CopyLines;
 import dev.rowpost.event.EventDecoder;
@@ -22,6 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jooq.Record;
+import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -55,7 +58,7 @@ public final class Load implements Chunk, AutoCloseable {
         }
     }
 
-    /** The driver reads a row whole, and the worker's memory budget doesn't count it. */
+    /** The driver reads a row whole, and the worker's memory budget doesn't count it. With no key, a larger row can't use the queue instead. */
     private static final int MAX_ROW_BYTES = 2 << 20;
 
     /** What an array and its place in a list cost besides the content. */
@@ -116,6 +119,30 @@ public final class Load implements Chunk, AutoCloseable {
                 + "; COMMIT");
     }
 
+    /** For a table with no key: keeps the step from other workers. Returns false if one has saved it. */
+    public boolean lock(RepairStep step) {
+        return ask(call("_lock_repair", step.repair(), step.number()));
+    }
+
+    /** Whether that step's job may make such a copy equal. */
+    public boolean mayRepair(RepairStep step, Counts found) {
+        return ask(call("_may_repair_whole", step.repair(), found.copyRows(), found.missing(), found.extra()));
+    }
+
+    /** Saves that step, and commits. */
+    public void finish(RepairStep step, Counts found, boolean repaired) {
+        ask(call(
+                        "_save_whole",
+                        step.repair(),
+                        step.number(),
+                        found.copyRows(),
+                        found.missing(),
+                        found.extra(),
+                        found.altered(),
+                        repaired)
+                + "; COMMIT");
+    }
+
     /** How many rows have gone past the queue. */
     public long rows() {
         return rows;
@@ -166,19 +193,32 @@ public final class Load implements Chunk, AutoCloseable {
                 .map("coalesce(pg_catalog.octet_length(%s), 0)"::formatted)
                 .collect(Collectors.joining(" + "));
         String sql = "COPY (SELECT * FROM %s AS (%s text) WHERE %s <= %s OR rowpost._load_refuse_row()) TO STDOUT"
-                .formatted(source, String.join(" text, ", names), size, MAX_ROW_BYTES);
-        CopyOut copy =
-                transaction.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
+                .formatted(
+                        source,
+                        String.join(" text, ", names),
+                        size,
+                        table().hasKey() ? MAX_ROW_BYTES : ClaimPlan.MAX_EVENT_BYTES / 2);
+        CopyOut copy = transaction.ask(
+                connection -> connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql));
         try {
-            for (byte[] row = copy.readFromCopy(); row != null; row = copy.readFromCopy()) {
+            for (byte[] row = nextRow(copy); row != null; row = nextRow(copy)) {
                 writer.write(row);
                 rows++;
             }
         } finally {
             // Nothing else can be sent during a COPY, not even a rollback.
             while (copy.isActive()) {
-                copy.readFromCopy();
+                nextRow(copy);
             }
+        }
+    }
+
+    /** The sink takes any SQLException for its target's. */
+    private static byte @Nullable [] nextRow(CopyOut copy) {
+        try {
+            return copy.readFromCopy();
+        } catch (SQLException e) {
+            throw new DataAccessException(String.valueOf(e.getMessage()), e);
         }
     }
 
@@ -223,6 +263,21 @@ public final class Load implements Chunk, AutoCloseable {
         if (!matchesCatalog()) {
             throw new IllegalStateException("the table was altered");
         }
+    }
+
+    @Override
+    public SourceDatabase source() {
+        return new SourceDatabase() {
+            @Override
+            public String queue() {
+                return queue.name();
+            }
+
+            @Override
+            public <T> T transact(SourceQuery<T> query) {
+                return transaction.ask(query);
+            }
+        };
     }
 
     private TableHistory history() {

@@ -20,6 +20,8 @@ public record Marks(
         COVER,
         /** The earlier ones move to history, because a copy has taken a newer row. */
         SUPERSEDE,
+        /** In a table with no key, each insert that has failed moves to history with one parked delete of that row. */
+        CANCEL_REFUSED,
         /** The earlier ones are held, unless they have failed, so that none is sent to a copy after a newer row. */
         HOLD_EARLIER,
         /** The earlier ones that are covered are held, because the event that covered them is no longer pending. */

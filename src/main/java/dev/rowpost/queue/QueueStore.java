@@ -217,6 +217,14 @@ public final class QueueStore implements SourceDatabase {
         return plans.stream().findFirst().map(Load.Plan::of);
     }
 
+    /** Ends a backfill that the copy has refused. The cause must have no row data. */
+    public void failBackfill(long backfill, String cause) {
+        step(
+                "SELECT rowpost._fail_backfill(?, rowpost._from_utf8(?))",
+                backfill,
+                ErrorText.stored(ErrorText.clean(cause)));
+    }
+
     /** The server ends it as it ends a claim. */
     public Load beginLoad(Load.Plan plan, Catalog accepted, EventDecoder decoder, Duration timeout) {
         return new Load(
@@ -231,8 +239,8 @@ public final class QueueStore implements SourceDatabase {
     }
 
     /** Lets {@code problems} show the fixes for this kind of sink. */
-    public void noteSink(boolean isCopy, boolean keepsTransactions) {
-        planned(transaction -> transaction.call("_note_sink", queue.name(), isCopy, keepsTransactions));
+    public void noteSink(boolean isCopy, boolean keepsTransactions, boolean needsKey) {
+        planned(transaction -> transaction.call("_note_sink", queue.name(), isCopy, keepsTransactions, needsKey));
     }
 
     /** Shows the outage in {@code problems}, or with null takes it out. */

@@ -71,11 +71,15 @@ public final class Findings {
         difference.columns().forEach(column -> columns.merge(column, 1L, Long::sum));
     }
 
+    void add(Kind kind, long rows) {
+        counts.merge(kind, rows, Long::sum);
+    }
+
     void addChanging() {
         changing++;
     }
 
-    void addWaiting(int rows) {
+    void addWaiting(long rows) {
         waiting += rows;
     }
 

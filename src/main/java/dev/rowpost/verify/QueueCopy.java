@@ -1,5 +1,6 @@
 package dev.rowpost.verify;
 
+import dev.rowpost.api.Chunk;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Sink;
@@ -9,6 +10,7 @@ import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.queue.WholeTable;
 import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.verify.Difference.Kind;
 import java.sql.SQLException;
@@ -34,7 +36,7 @@ public final class QueueCopy {
      *
      * @param found the differences before any repair
      * @param left those after it, by a second comparison; the same if nothing was queued
-     * @param queued how many events repair queued
+     * @param queued how many events repair queued, or with no key how many rows it wrote or deleted
      * @param tableBusy whether a long transaction kept repair from deleting
      * @param clean whether nothing is left but what was to be kept
      */
@@ -47,7 +49,7 @@ public final class QueueCopy {
      */
     private record Capture(int id, long estimate, String causes) {}
 
-    private record Pass(Findings findings, Repair repair) {}
+    private record Pass(Findings findings, long queued, boolean tableBusy) {}
 
     private final DataSource database;
     private final String queue;
@@ -81,7 +83,7 @@ public final class QueueCopy {
             List<Result> results = new ArrayList<>();
             for (int i = 0; i < passes.size(); i++) {
                 Pass first = passes.get(i);
-                Findings left = first.repair().queued() == 0
+                Findings left = first.queued() == 0
                         ? first.findings()
                         : pass(session, captures.get(i), Mode.REPORT, options).findings();
                 long kept = mode == Mode.REPAIR_KEEPING_EXTRA ? left.count(Kind.EXTRA) : 0;
@@ -91,8 +93,7 @@ public final class QueueCopy {
                     session.write(() -> session.rows(
                             "SELECT rowpost._verify_clear(?, ?::int8[], ?)", capture.id(), capture.causes(), kept));
                 }
-                Repair repair = first.repair();
-                results.add(new Result(first.findings(), left, repair.queued(), repair.foundTableBusy(), clean));
+                results.add(new Result(first.findings(), left, first.queued(), first.tableBusy(), clean));
             }
             return results;
         }
@@ -146,6 +147,9 @@ public final class QueueCopy {
         QueueStore store = QueueStore.open(database, queue);
         Map<Integer, TableHistory> histories = store.catalog().histories();
         TableHistory history = Objects.requireNonNull(histories.get(capture.id()));
+        if (!history.current().hasKey()) {
+            return passWhole(new WholeTable(store, store.catalog(), capture.id()), history.current(), mode, options);
+        }
         List<Table> all = store.catalog().tables();
         try (CopyReader copy = sink.readCopy(history.current(), all).orElseThrow(() -> noCopy(queue))) {
             boolean byText = copy.matchesKeysByText();
@@ -154,7 +158,27 @@ public final class QueueCopy {
             Repair repair = new Repair(session, capture.id(), byText, mode == Mode.REPAIR_KEEPING_EXTRA);
             Findings findings =
                     new Comparison(source, copy, options, mode == Mode.REPORT ? differences -> {} : repair).run();
-            return new Pass(findings, repair);
+            return new Pass(findings, repair.queued(), repair.foundTableBusy());
         }
+    }
+
+    private Pass passWhole(WholeTable source, Table table, Mode mode, VerifyOptions options)
+            throws SQLException, InterruptedException {
+        if (sink.needsKey()) {
+            throw new ConfigurationException(
+                    table.name() + " has no key, and the sink of queue " + queue + " needs one");
+        } else if (mode != Mode.REPORT && source.awaitsAcceptance()) {
+            throw new IllegalStateException(
+                    "the copy of " + table.name() + " hasn't been accepted yet; see `rowpost doctor`");
+        }
+        Chunk.Remedy remedy = switch (mode) {
+            case REPORT -> Chunk.Remedy.NONE;
+            case REPAIR -> Chunk.Remedy.MAKE_EQUAL;
+            case REPAIR_KEEPING_EXTRA -> Chunk.Remedy.ADD_MISSING;
+        };
+        Findings found = new WholeComparison(source, table, sink.chunkLoader().orElseThrow(), options).run(remedy);
+        long written = (mode == Mode.REPORT ? 0 : found.count(Kind.MISSING))
+                + (mode == Mode.REPAIR ? found.count(Kind.EXTRA) : 0);
+        return new Pass(found, written, false);
     }
 }

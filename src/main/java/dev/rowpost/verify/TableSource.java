@@ -40,7 +40,7 @@ final class TableSource implements Source {
         this.table = table;
         this.catalog = catalog;
         this.lag = lag;
-        keyed = new KeyedTable(session, catalog, columns(table.key()));
+        keyed = new KeyedTable(session, catalog, catalog.sql(), columns(table.key()));
         keyColumns = table.key().stream()
                 .flatMap(name ->
                         table.columns().stream().filter(column -> column.name().equals(name)))

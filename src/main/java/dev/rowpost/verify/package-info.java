@@ -7,6 +7,8 @@
  * <p>The entry points are {@code QueueCopy} and {@code TablePair}. Then read {@code Comparison}, which finds
  * mismatches, {@code Rechecker}, which confirms them, and {@code Repair}. A worker's repairs and checks do the same a
  * step at a time, with {@code StepComparison}.
+ *
+ * <p>A table with no key is the exception: {@code WholeComparison} has the sink compare and repair it in one transaction.
  */
 @NullMarked
 package dev.rowpost.verify;

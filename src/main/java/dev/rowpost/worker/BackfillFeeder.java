@@ -1,11 +1,15 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.Chunk;
+import dev.rowpost.api.FailureException;
+import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.event.EventDecoder;
+import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Load;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.queue.WholeTable;
 import dev.rowpost.worker.flow.BatchSize;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Durations;
@@ -63,8 +67,7 @@ final class BackfillFeeder {
         this.shared = shared;
         feeds = new DutyCycle(shared.clock());
         loads = new DutyCycle(shared.clock());
-        // A rate limit counts events.
-        loader = assignment.settings().rateLimit().isEmpty() ? assignment.sink().chunkLoader() : Optional.empty();
+        loader = assignment.sink().chunkLoader();
     }
 
     /** Returns whether the replay or the backfill advanced. */
@@ -126,10 +129,16 @@ final class BackfillFeeder {
 
     private Result loadNext(QueueStore store, Catalog catalog) {
         Load.Plan plan = store.planLoad(loadSize.get()).orElse(null);
-        if (plan != null && !plan.ready()) {
+        TableHistory table = plan == null ? null : catalog.histories().get(plan.capture());
+        boolean isWhole = table != null && !table.current().hasKey();
+        // A rate limit counts events.
+        if (plan == null || (!isWhole && assignment.settings().rateLimit().isPresent())) {
+            return Result.USE_QUEUE;
+        } else if (!plan.ready()) {
             return Result.WAIT;
-        }
-        if (plan == null || (Objects.equals(plan.backfill(), refusedBackfill) && loads.isPaused())) {
+        } else if (isWhole) {
+            return loadWhole(new WholeTable(store, catalog, plan.capture()), Objects.requireNonNull(plan.backfill()));
+        } else if (Objects.equals(plan.backfill(), refusedBackfill) && loads.isPaused()) {
             return Result.USE_QUEUE;
         }
         Instant began = shared.clock().instant();
@@ -154,6 +163,34 @@ final class BackfillFeeder {
             }
         }
         store.refresh();
+        return Result.WAIT;
+    }
+
+    /** A table with no key can't go through the queue, so a row that the copy refuses ends its backfill. */
+    private Result loadWhole(WholeTable table, long backfill) {
+        Instant began = shared.clock().instant();
+        try (Load load = table.begin(backfill, assignment.claimTimeout()).orElse(null)) {
+            if (load != null && loader.orElseThrow().load(load)) {
+                int rows = (int) Math.min(Integer.MAX_VALUE, load.finish());
+                shared.listener()
+                        .batch(
+                                assignment.queue(),
+                                new BatchReport(rows, 0, 0, 0, Durations.since(began, shared.clock()), Duration.ZERO));
+                return Result.LOADED;
+            }
+        } catch (SQLException | IOException | FailureException | DataAccessException e) {
+            if (e instanceof DataAccessException source && PostgresErrors.isConnectionLoss(e)) {
+                throw source;
+            } else if (!StepErrors.passesByItself(e)) {
+                String cause = StepErrors.causeOf(e);
+                LOG.warn("Queue {}: a table with no key could not be loaded: {}", assignment.queue(), cause);
+                if (!(e instanceof SinkUnavailableException)
+                        || PostgresErrors.state(e).startsWith("42")) {
+                    table.store().failBackfill(backfill, cause);
+                }
+            }
+        }
+        table.store().refresh();
         return Result.WAIT;
     }
 

@@ -49,10 +49,15 @@ final class CutProcessor implements Claims {
      */
     private record Work(Cut cut, @Nullable FoundEvents pending, boolean retriesWaiting, boolean isTrial) {}
 
-    private record InTransaction(SinkTransaction transaction) implements Sink {
+    private record InTransaction(Sink sink, SinkTransaction transaction) implements Sink {
         @Override
         public Kind kind() {
             return Kind.COPY;
+        }
+
+        @Override
+        public boolean needsKey() {
+            return sink.needsKey();
         }
 
         @Override
@@ -215,7 +220,8 @@ final class CutProcessor implements Claims {
         return (events, parked, plan, rowWaitIsFree) -> {
             Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.stop()::isSet);
             Answers answers = new Answers(flow.health(), flow.leases(), flow.errors(), plan);
-            List<Delivery> deliveries = new Sender(new InTransaction(target), claim, deadline, answers, messages)
+            List<Delivery> deliveries = new Sender(
+                            new InTransaction(assignment.sink(), target), claim, deadline, answers, messages)
                     .send(events, parked, plan);
             answers.outage(probe).ifPresent(outage -> {
                 throw new SinkUnavailableException(outage);

@@ -217,7 +217,10 @@ final class QueueWorker {
         }
         try {
             QueueStore store = QueueStore.openAsWorker(shared.source(), assignment.queue(), assignment.claimTimeout());
-            store.noteSink(assignment.isCopy(), assignment.sink().keepsTransactions());
+            store.noteSink(
+                    assignment.isCopy(),
+                    assignment.sink().keepsTransactions(),
+                    assignment.sink().needsKey());
             reviewCatalog(store);
             SinkCheck sinkCheck = new SinkCheck(assignment, store);
             Claims claims = assignment.sink().keepsTransactions()

@@ -12,6 +12,7 @@ import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Load;
 import dev.rowpost.queue.RepairStep;
 import dev.rowpost.queue.Repairs;
+import dev.rowpost.queue.WholeTable;
 import dev.rowpost.verify.StepComparison;
 import dev.rowpost.verify.StepComparison.Scan;
 import dev.rowpost.worker.flow.Deadline;
@@ -24,6 +25,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jooq.exception.DataAccessException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -75,10 +77,14 @@ final class RepairRun {
     }
 
     void run() {
-        switch (step.phase()) {
-            case ALTER -> repairs.saveAlter(step, assignment.sink().alterCopy(table(), repairs.store()));
-            case FIND_EXTRA -> findExtra();
-            case COMPARE -> compare();
+        if (step.phase() == RepairStep.Phase.ALTER) {
+            repairs.saveAlter(step, assignment.sink().alterCopy(table(), repairs.store()));
+        } else if (!table().hasKey()) {
+            reconcile();
+        } else if (step.phase() == RepairStep.Phase.FIND_EXTRA) {
+            findExtra();
+        } else {
+            compare();
         }
     }
 
@@ -89,6 +95,29 @@ final class RepairRun {
     /** How long the source has worked for this step, at most. */
     Duration sourceTime() {
         return sourceTime;
+    }
+
+    /** A table with no key is compared and repaired in one step. */
+    private void reconcile() {
+        WholeTable whole = new WholeTable(repairs.store(), catalog, step.capture());
+        try (Load load = whole.begin(null, assignment.claimTimeout()).orElse(null)) {
+            if (load != null && load.lock(step)) {
+                AtomicBoolean repaired = new AtomicBoolean();
+                Chunk.Counts found = assignment
+                        .sink()
+                        .chunkLoader()
+                        .orElseThrow()
+                        .reconcile(load, counts -> {
+                            repaired.set(load.mayRepair(step, counts));
+                            return repaired.get() ? Chunk.Remedy.MAKE_EQUAL : Chunk.Remedy.NONE;
+                        });
+                load.finish(step, found, repaired.get());
+            }
+        } catch (SQLException e) {
+            throw new DataAccessException(String.valueOf(e.getMessage()), e);
+        } finally {
+            sourceTime = Durations.since(began, shared.clock());
+        }
     }
 
     private void findExtra() {

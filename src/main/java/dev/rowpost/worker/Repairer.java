@@ -1,14 +1,11 @@
 package dev.rowpost.worker;
 
-import dev.rowpost.api.ConfigurationException;
-import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.queue.RepairStep;
 import dev.rowpost.queue.Repairs;
-import dev.rowpost.worker.delivery.ErrorLog;
 import dev.rowpost.worker.flow.Durations;
 import dev.rowpost.worker.flow.DutyCycle;
 import java.time.Duration;
@@ -101,10 +98,10 @@ final class Repairer {
     /** An error stops only this job. If the sink is down, the next claim finds that out. */
     private void report(RuntimeException error, Repairs repairs, RepairStep step, Table table) {
         log("the " + (step.isCheck() ? "check" : "repair") + " of " + table.name(), error);
-        if (passesByItself(error)) {
+        if (StepErrors.passesByItself(error)) {
             repairs.giveBack(step);
         } else {
-            repairs.fail(step, causeOf(error));
+            repairs.fail(step, StepErrors.causeOf(error));
         }
     }
 
@@ -113,26 +110,10 @@ final class Repairer {
         if (error instanceof DataAccessException && PostgresErrors.isConnectionLoss(error)) {
             throw error;
         }
-        String cause = causeOf(error);
-        if (!passesByItself(error) && !cause.equals(loggedCause.getAndSet(cause))) {
+        String cause = StepErrors.causeOf(error);
+        if (!StepErrors.passesByItself(error) && !cause.equals(loggedCause.getAndSet(cause))) {
             LOG.warn("Queue {}: {} will be tried again: {}", assignment.queue(), subject, cause);
         }
-    }
-
-    /** A migration's lock, or a deadlock. */
-    private static boolean passesByItself(RuntimeException error) {
-        return PostgresErrors.state(error).matches("55P03|40.*");
-    }
-
-    /** Any other message may quote a row. */
-    private static String causeOf(RuntimeException error) {
-        String state = PostgresErrors.state(error);
-        if (error instanceof FailureException || error instanceof ConfigurationException) {
-            return ErrorLog.asOutage(error).summary();
-        } else if (state.matches("(0A|3F|42|53|54|55).*")) {
-            return PostgresErrors.message(error);
-        }
-        return state.isEmpty() ? error.getClass().getSimpleName() : "error " + state;
     }
 
     private boolean isSupported() {

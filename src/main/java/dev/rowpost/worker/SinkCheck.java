@@ -2,6 +2,7 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.Table;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.QueueStore;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,13 @@ final class SinkCheck {
                 throw new SinkUnavailableException(
                         "the captured key of " + catalog.withoutKey().get(0)
                                 + " is no longer unique, so rows would merge in the copy; rowpost.problems has the fix");
+            }
+            for (Table table : catalog.tables()) {
+                if (!table.hasKey() && assignment.sink().needsKey()) {
+                    accepted = null;
+                    throw new SinkUnavailableException(table.name() + " has no key, and this sink needs one;"
+                            + " add a primary key and capture the table again with replace => true, or uncapture it");
+                }
             }
             if (always || before == null || !before.tables().equals(catalog.tables())) {
                 accepted = null;

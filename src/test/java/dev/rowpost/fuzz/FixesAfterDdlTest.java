@@ -28,18 +28,18 @@ class FixesAfterDdlTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            ALTER TABLE t DROP CONSTRAINT t_pkey, DROP secret                   | no longer unique | has no primary key
+            ALTER TABLE t DROP CONSTRAINT t_pkey, DROP secret                   | no longer unique | has no key, and the sink
             ALTER TABLE t DROP CONSTRAINT t_pkey                                | no longer unique | has an excluded column
             ALTER TABLE t DROP n CASCADE                                        | or missing       | the filter may not fit
             ALTER TABLE t RENAME TO old; CREATE TABLE t (id int PRIMARY KEY, secret int) | former name      | the filter may not fit
-            CREATE TABLE child () INHERITS (t)                                  | inheritance      | has no primary key
+            CREATE TABLE child () INHERITS (t)                                  | inheritance      | has no key, and the sink
             ALTER TABLE w RENAME n TO m                                         | may miss changes | a link names
             CREATE OR REPLACE VIEW v AS SELECT 1 id, count(*) FROM pg_class     | may miss changes | system or Rowpost table
             ALTER TABLE u ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY, DISABLE TRIGGER USER | or missing | row-level security
             CREATE OR REPLACE VIEW v AS SELECT id, count(*) OVER () FROM u      | may miss changes | Check and complete
             """)
     void aCallThatWouldBeRefusedIsAdviceAndNotSql(String ddl, String problem, String advice) {
-        db.run(ddl);
+        db.run("SELECT rowpost._note_sink('q', true, false, needs_key => true)").run(ddl);
         assertThat(db.lines(FIX, problem))
                 .singleElement()
                 .asString()

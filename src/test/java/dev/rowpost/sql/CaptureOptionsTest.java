@@ -110,12 +110,9 @@ class CaptureOptionsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            CREATE TABLE x (a int)                                 | 'x'                                  | no primary key
-            CREATE TABLE x (a int PRIMARY KEY DEFERRABLE)          | 'x'                                  | NOT DEFERRABLE
             CREATE TABLE x (a int UNIQUE)                          | 'x', key => '{a}'                    | allows NULL
             CREATE TABLE x (a int NOT NULL)                        | 'x', key => '{a}'                    | unique index
             CREATE VIEW x AS TABLE t                               | 'x'                                  | is a view
-            CREATE TABLE x () INHERITS (t)                         | 't'                                  | inheritance children
             CREATE TEMP TABLE x (a int PRIMARY KEY)                | 'x'                                  | temporary
             SELECT                                                 | 't', columns => '{vv}'               | no column 'vv'
             SELECT                                                 | 't', except_columns => '{id}'        | part of the key

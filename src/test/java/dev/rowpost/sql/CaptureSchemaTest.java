@@ -35,16 +35,19 @@ class CaptureSchemaTest {
                         "public.\"B b\"|t|",
                         "public.p|t|",
                         "public.r1|t|",
-                        "public.keyless|f|table public.keyless has no primary key",
-                        "public.r|f|table public.r has no primary key",
+                        "public.keyless|t|",
+                        "public.r|f|it has no key, so its partitions are captured by themselves",
                         "public.skipped|f|it is in except_tables");
         assertThat(db.lines("SELECT except_columns FROM rowpost.captures WHERE source = 'public.a'"))
                 .containsExactly("{secret}");
 
+        db.run("CREATE TABLE bare (line text)");
         assertThat(db.lines(PROBLEMS))
                 .singleElement()
                 .asString()
-                .contains("public.keyless is neither captured nor excepted");
+                .contains(
+                        "public.bare is neither captured nor excepted",
+                        "To send it with no key: SELECT rowpost.capture('q', 'public.bare');");
         db.run(db.text("SELECT fix FROM rowpost.problems"));
         assertThat(db.lines(PROBLEMS)).isEmpty();
 

@@ -45,7 +45,13 @@ public final class ColumnResolver {
         shapes.forEach(shape ->
                 shape.columns().stream().filter(Attribute::isSent).forEach(column -> former.add(column.name())));
         columns.forEach(column -> former.remove(column.name()));
-        current = new Table(today.name(), capturedAs, columns, today.keyNames(), List.copyOf(former));
+        current = new Table(
+                today.name(),
+                capturedAs,
+                columns,
+                today.keyNames(),
+                List.copyOf(former),
+                shapes.stream().anyMatch(Shape::hasChildren));
     }
 
     public Table current() {

@@ -15,10 +15,18 @@ public final class Shape {
     private final TableName name;
     private final List<Integer> key;
     private final boolean view;
+    private final boolean hasChildren;
     private final Map<Integer, Attribute> byId = new LinkedHashMap<>();
     private final Map<String, Attribute> byName = new HashMap<>();
 
-    Shape(long firstSeq, TableName name, List<Integer> key, List<Attribute> columns, boolean view) {
+    Shape(
+            long firstSeq,
+            TableName name,
+            List<Integer> key,
+            List<Attribute> columns,
+            boolean view,
+            boolean hasChildren) {
+        this.hasChildren = hasChildren;
         this.view = view;
         this.firstSeq = firstSeq;
         this.name = name;
@@ -41,6 +49,10 @@ public final class Shape {
 
     public boolean isView() {
         return view;
+    }
+
+    boolean hasChildren() {
+        return hasChildren;
     }
 
     TableName name() {

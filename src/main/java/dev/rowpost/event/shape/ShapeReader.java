@@ -30,7 +30,8 @@ final class ShapeReader {
                     new TableName(text(shape, "schema"), text(shape, "table")),
                     list(shape, "key").stream().map(Integer.class::cast).toList(),
                     list(shape, "columns").stream().map(ShapeReader::column).toList(),
-                    ((Map<?, ?>) shape).containsKey("view"));
+                    ((Map<?, ?>) shape).containsKey("view"),
+                    ((Map<?, ?>) shape).containsKey("has_children"));
         }
     }
 

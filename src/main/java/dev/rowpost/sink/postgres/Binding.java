@@ -71,6 +71,21 @@ record Binding(Table table, CatalogTable target, Map<String, CatalogColumn> colu
                 .anyMatch(name -> target.column(name).isPresent() && !columns.containsKey(name));
     }
 
+    /** The copy's own rows, for a {@code FROM} clause. The source's children have copies of their own. */
+    String rowsSql() {
+        return (table.hasChildren() && target.partitionKey().isEmpty() ? "ONLY " : "") + target.sql();
+    }
+
+    /** Whether the copy's type keeps each value of a column as it is. */
+    boolean keepsValues(Column source) {
+        CatalogColumn copy = column(source.name());
+        return copy.type().equals(source.sqlType())
+                || copy.type().equals(source.baseSqlType())
+                || copy.type().matches(TargetChecks.TEXT)
+                || (copy.base().matches(TargetChecks.INTEGER)
+                        && source.baseSqlType().matches(TargetChecks.INTEGER));
+    }
+
     /** For messages. */
     String label() {
         return "the target's " + target.name();

@@ -19,11 +19,17 @@ import org.jspecify.annotations.Nullable;
  * An event, as values for its mapping's columns.
  *
  * @param index its position in the batch
+ * @param key for a table with no key, the place of the copy's row that a delete removes
  */
-record Change(int index, Op op, Row key, Row row, ColumnMapping mapping) implements TextRows.Values {
+record Change(int index, Op op, TextRows.Values key, Row row, ColumnMapping mapping) implements TextRows.Values {
     @Override
     public @Nullable ByteBuffer utf8(int column) {
-        return (column < mapping.key().size() ? key : row).utf8(mapping.position(column));
+        int position = mapping.position(column);
+        return column < mapping.key().size() ? key.utf8(position) : row.utf8(position);
+    }
+
+    Change at(long table, String place) {
+        return new Change(index, op, TextRows.Values.of(List.of(String.valueOf(table), place)), row, mapping);
     }
 
     // A batch has one change at each index, and comparing rows would read all their values.

@@ -1,8 +1,5 @@
 package dev.rowpost.sink.postgres;
 
-import static dev.rowpost.sink.postgres.TargetChecks.INTEGER;
-import static dev.rowpost.sink.postgres.TargetChecks.TEXT;
-
 import dev.rowpost.api.Chunk;
 import dev.rowpost.api.Column;
 import dev.rowpost.postgres.CatalogColumn;
@@ -47,10 +44,12 @@ final class ChunkOverwriter {
 
     /** Returns how many rows it changed. If that is empty, it has committed nothing. */
     OptionalLong write(boolean replicaRole) throws SQLException {
-        // Writes to a captured copy need the context with which CopyPath finds loops.
+        // Writes to a captured copy need the context with which CopyPath finds loops. Rows are compared in the copy's
+        // types, so one
+        // that rounds a value would hide a difference that verify reports.
         if (binding.target().captured()
                 || writer.mayMergeKeys()
-                || !binding.table().columns().stream().allMatch(this::keepsValues)) {
+                || !binding.table().columns().stream().allMatch(binding::keepsValues)) {
             return OptionalLong.empty();
         }
         writer.begin(replicaRole);
@@ -125,7 +124,7 @@ final class ChunkOverwriter {
         return some.isEmpty()
                 ? 0
                 : count("UPDATE %s t SET %s FROM %s s WHERE %s AND (%s)"
-                        .formatted(target, assignments, STAGED, sameKey, differs(some)));
+                        .formatted(binding.rowsSql(), assignments, STAGED, sameKey, differs(some)));
     }
 
     private long insert() throws SQLException {
@@ -133,13 +132,13 @@ final class ChunkOverwriter {
                 names(columns.stream().filter(column -> !column.isGenerated()).toList());
         return count("""
                 INSERT INTO %1$s (%2$s) OVERRIDING SYSTEM VALUE
-                SELECT %2$s FROM %3$s s WHERE NOT EXISTS (SELECT FROM %1$s t WHERE %4$s)""".formatted(target, names, STAGED, sameKey));
+                SELECT %2$s FROM %3$s s WHERE NOT EXISTS (SELECT FROM %5$s t WHERE %4$s)""".formatted(target, names, STAGED, sameKey, binding.rowsSql()));
     }
 
     private boolean anyRowDiffers(List<CatalogColumn> some) throws SQLException {
         return !some.isEmpty()
                 && !session.firstText("SELECT pg_catalog.count(*) FROM %s s JOIN %s t ON %s WHERE %s"
-                                .formatted(STAGED, target, sameKey, differs(some)))
+                                .formatted(STAGED, binding.rowsSql(), sameKey, differs(some)))
                         .equals("0");
     }
 
@@ -156,15 +155,6 @@ final class ChunkOverwriter {
     /** Whether two rows with the same key have the same text in this column. */
     private boolean isEqualByKey(CatalogColumn column) {
         return binding.key().contains(column) && !column.hasEquivalentTexts();
-    }
-
-    /** Rows are compared in the copy's types. One that rounds a value would hide a difference that verify reports. */
-    private boolean keepsValues(Column source) {
-        CatalogColumn copy = binding.column(source.name());
-        return copy.type().equals(source.sqlType())
-                || copy.type().equals(source.baseSqlType())
-                || copy.type().matches(TEXT)
-                || (copy.base().matches(INTEGER) && source.baseSqlType().matches(INTEGER));
     }
 
     private boolean mayCreateTemporaryTables() throws SQLException {

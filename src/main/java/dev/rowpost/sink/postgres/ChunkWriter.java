@@ -64,7 +64,7 @@ record ChunkWriter(SqlSession session, Binding binding, Chunk chunk) {
         StringBuilder sql = new StringBuilder("SELECT ARRAY[%s]::text FROM %s t WHERE true"
                 .formatted(
                         key.stream().map(column -> column.textOf("t")).collect(Collectors.joining(", ")),
-                        binding.target().sql()));
+                        binding.rowsSql()));
         List<String> parameters = new ArrayList<>();
         BiConsumer<String, @Nullable List<String>> bound = (comparison, texts) -> {
             if (texts != null) {

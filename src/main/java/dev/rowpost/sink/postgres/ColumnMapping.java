@@ -15,8 +15,14 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Maps a copy's columns to their positions in events that all have the same columns. The key's columns come first. */
+/**
+ * Maps a copy's columns to their positions in events that all have the same columns. The key's columns come first. If the table
+ * has no key, a row's place in the copy stands for one: {@link CountedRows} finds it for a delete, and an insert has none.
+ */
 final class ColumnMapping {
+    private static final List<CatalogColumn> PLACE =
+            List.of(systemColumn("tableoid", "oid"), systemColumn("ctid", "tid"));
+
     private final Binding binding;
     private final Table table;
     private final boolean delete;
@@ -32,15 +38,15 @@ final class ColumnMapping {
         table = Objects.requireNonNull(sample.table());
         delete = sample.op() == Op.DELETE;
         keyColumns = key(sample).columns();
-        key = binding.key();
+        key = isCounted() ? PLACE : binding.key();
         columns = new ArrayList<>(key);
         List<String> keyNames = binding.table().key();
         List<String> given = names(key(sample));
-        keyFromRow = !Set.copyOf(given).equals(Set.copyOf(keyNames));
+        keyFromRow = isCounted() || !Set.copyOf(given).equals(Set.copyOf(keyNames));
         rowColumns = delete && !keyFromRow ? keyColumns : row(sample).columns();
         // An event from before the key was widened has the new key in its row. Any other key might merge two rows.
         List<String> keySource = keyFromRow ? names(row(sample)) : given;
-        if (!keyNames.containsAll(given) || !keySource.containsAll(keyNames)) {
+        if (!isCounted() && !(keyNames.containsAll(given) && keySource.containsAll(keyNames))) {
             throw Failures.rejected(
                     "a key that the table no longer has",
                     "Discard it, and run rowpost verify --repair",
@@ -48,8 +54,8 @@ final class ColumnMapping {
                             .formatted(String.join(", ", given), String.join(", ", keyNames)));
         }
         IntStream.Builder places = IntStream.builder();
-        keyNames.forEach(name -> places.add(keySource.indexOf(name)));
-        List<String> values = delete ? List.of() : names(row(sample));
+        IntStream.range(0, key.size()).forEach(i -> places.add(isCounted() ? i : keySource.indexOf(keyNames.get(i))));
+        List<String> values = delete && !isCounted() ? List.of() : names(row(sample));
         for (int i = 0; i < values.size(); i++) {
             CatalogColumn column = binding.column(values.get(i));
             if (!keyNames.contains(values.get(i)) && !column.isGenerated()) {
@@ -71,7 +77,8 @@ final class ColumnMapping {
                     .filter(column -> !known.contains(column.name()))
                     .forEach(columns::add);
         }
-        return new Table(table.name(), table.capturedAs(), columns, table.key(), table.formerColumns());
+        return new Table(
+                table.name(), table.capturedAs(), columns, table.key(), table.formerColumns(), table.hasChildren());
     }
 
     /** Null if the event has other columns. Rows of one mapping share their list of them, so that this is cheap. */
@@ -83,9 +90,11 @@ final class ColumnMapping {
         }
         Row given = key(event);
         Row row = delete && !keyFromRow ? given : row(event);
-        return given.columns() == keyColumns && row.columns() == rowColumns
-                ? new Change(index, event.op(), keyFromRow ? row : given, row, this)
-                : null;
+        if (given.columns() != keyColumns || row.columns() != rowColumns) {
+            return null;
+        }
+        Row keyRow = keyFromRow ? row : given;
+        return new Change(index, event.op(), isCounted() ? column -> null : keyRow::utf8, row, this);
     }
 
     /** Where a column of the copy is in a change's key or row. */
@@ -104,11 +113,16 @@ final class ColumnMapping {
 
     /** The copy with its alias, for a {@code FROM} clause. */
     String tableSql() {
-        return binding.target().sql() + " " + TextRows.TABLE;
+        return binding.rowsSql() + " " + TextRows.TABLE;
     }
 
     String hasKeySql() {
         return TextRows.hasKey(key);
+    }
+
+    /** Whether the table has no key. */
+    boolean isCounted() {
+        return !table.hasKey();
     }
 
     boolean isDelete() {
@@ -117,7 +131,7 @@ final class ColumnMapping {
 
     /** Whether the worker may have taken two events of one row for events of two. */
     boolean mayRepeatKeys() {
-        return keyFromRow || key.stream().anyMatch(CatalogColumn::hasEquivalentTexts);
+        return !isCounted() && (keyFromRow || key.stream().anyMatch(CatalogColumn::hasEquivalentTexts));
     }
 
     List<CatalogColumn> key() {
@@ -126,6 +140,10 @@ final class ColumnMapping {
 
     List<CatalogColumn> columns() {
         return columns;
+    }
+
+    private static CatalogColumn systemColumn(String name, String type) {
+        return new CatalogColumn(0, name, type, type, "pg_catalog", "", false, true, CatalogColumn.Fill.VIRTUAL);
     }
 
     private static Row key(Event event) {

@@ -44,6 +44,14 @@ final class CopyBusyException extends SinkUnavailableException {
         return new CopyBusyException("the copy of " + table + " is being altered", "", Effect.WAIT, lockNotAvailable());
     }
 
+    static CopyBusyException awaitsRepeat(TableName table) {
+        return new CopyBusyException(
+                "the copy of " + table + " can't be compared until a worker has repeated an interrupted claim",
+                "",
+                Effect.WAIT,
+                lockNotAvailable());
+    }
+
     /** Unlike the others, this may need a person, so a repair records it. */
     static CopyBusyException locked(TableName table) {
         return new CopyBusyException(

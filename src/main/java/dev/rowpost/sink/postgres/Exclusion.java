@@ -28,7 +28,9 @@ record Exclusion(
         boolean immediate,
         String dropSql) {
     private static final String INDEXES = """
-            SELECT c.relname, root, i.indrelid::regclass::text, parts.expressions, parts.operators,
+            SELECT c.relname, root,
+                (SELECT CASE WHEN relhassubclass AND relkind = 'r' THEN 'ONLY ' ELSE '' END FROM pg_class WHERE oid = i.indrelid) || i.indrelid::regclass::text,
+                parts.expressions, parts.operators,
                 concat_ws(' AND ', 'true', pg_get_expr(i.indpred, i.indrelid), pg_get_partition_constraintdef(i.indrelid)),
                 i.indisunique AND NOT i.indisexclusion, to_jsonb(i) @> '{"indnullsnotdistinct": true}', i.indimmediate,
                 CASE WHEN k.oid IS NULL THEN format('DROP INDEX %s CASCADE', i.indexrelid::regclass)
@@ -71,7 +73,7 @@ record Exclusion(
 
     /** Whether its columns include the key, so that rows with different keys never conflict. */
     boolean covers(List<String> key) {
-        return unique && key.stream().allMatch(column -> expressions.contains("(" + column + ")"));
+        return unique && !key.isEmpty() && key.stream().allMatch(column -> expressions.contains("(" + column + ")"));
     }
 
     /** Whether one of its expressions names the column, and not merely its predicate. */

@@ -18,7 +18,7 @@ record ForeignKeys(List<Key> keys, Set<Long> copies) {
     /**
      * One side of a key.
      *
-     * @param table its name as SQL
+     * @param table its name as SQL, after {@code ONLY} if it has inheritance children, to which a key doesn't apply
      * @param bound the condition that a row of the root belongs to this table, which may be a partition
      */
     record Side(long root, String table, List<String> columns, String bound) {}
@@ -67,7 +67,8 @@ record ForeignKeys(List<Key> keys, Set<Long> copies) {
     }
 
     private static final String SIDE = """
-            coalesce(pg_partition_root(%1$s)::oid, %1$s) AS %3$s, %1$s::regclass::text,
+            coalesce(pg_partition_root(%1$s)::oid, %1$s) AS %3$s,
+            (SELECT CASE WHEN relhassubclass AND relkind = 'r' THEN 'ONLY ' ELSE '' END FROM pg_class WHERE oid = %1$s) || %1$s::regclass::text,
             ARRAY(SELECT a.attname::text FROM unnest(%2$s) WITH ORDINALITY u(number, place)
                   JOIN pg_attribute a ON a.attrelid = %1$s AND a.attnum = u.number ORDER BY u.place),
             coalesce(pg_get_partition_constraintdef(%1$s), 'true')""";

@@ -3,6 +3,7 @@ package dev.rowpost.sink.postgres;
 import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.Quote;
+import dev.rowpost.sink.DatabaseCopy;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,9 +21,11 @@ record KeyChanges(PlanContext context, Binding binding) {
         CatalogTable copy = binding.target();
         List<CatalogTable.Unique> obsolete =
                 copy.uniques().stream().filter(this::isObsolete).toList();
-        boolean isMissing = copy.partitionKey().isEmpty()
-                ? !binding.hasUniqueKey()
-                : !TargetChecks.hasKeyIndex(context.target(), binding);
+        boolean hasKey = binding.table().hasKey();
+        boolean isMissing = hasKey
+                && (copy.partitionKey().isEmpty()
+                        ? !binding.hasUniqueKey()
+                        : !TargetChecks.hasKeyIndex(context.target(), binding));
         if (obsolete.isEmpty() && !isMissing) {
             return changes;
         }
@@ -41,7 +44,7 @@ record KeyChanges(PlanContext context, Binding binding) {
             }
         }
         // In a partitioned copy, the index that was dropped may have been the one that found the key.
-        if (isMissing || !binding.hasUniqueKey()) {
+        if (isMissing || (hasKey && !binding.hasUniqueKey())) {
             changes.add(
                     add(problem, copy.uniques().stream().anyMatch(key -> key.primary() && !obsolete.contains(key))));
         }
@@ -52,7 +55,8 @@ record KeyChanges(PlanContext context, Binding binding) {
         CatalogTable copy = binding.target();
         String key = Quote.names("", binding.keyNames());
         String sql = "%s ADD %s (%s)".formatted(binding.alter(), keepsPrimary ? "UNIQUE" : "PRIMARY KEY", key);
-        boolean isReplaced = formerKeys().size() > 1;
+        boolean isReplaced = formerKeys().size() > 1
+                || (copy.uniques().isEmpty() && copy.comment().startsWith(DatabaseCopy.CREATED_BY_ROWPOST));
         return new SchemaChange(problem, sql, target -> {
             target.run("LOCK " + copy.sql());
             if (isReplaced) {

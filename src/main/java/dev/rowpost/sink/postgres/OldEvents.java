@@ -44,7 +44,7 @@ final class OldEvents {
                 table.key().forEach(name -> keys.add(row.get(name)));
             }
         }
-        Optional<Boolean> done = events.isEmpty() || keys.contains(null)
+        Optional<Boolean> done = keys.isEmpty() || keys.contains(null)
                 ? Optional.empty()
                 : Original.find(new ClaimSource(batch), table)
                         .filter(original -> original.hasChangedTypes() && !original.isNewer())

@@ -33,6 +33,10 @@ final class PendingOutcomes {
         failures[earlier.index()] = failures[later.index()];
     }
 
+    boolean isWritten(Change change) {
+        return answered.get(change.index()) && !hasFailed(change);
+    }
+
     boolean hasFailed(Change change) {
         return failures[change.index()] != null;
     }

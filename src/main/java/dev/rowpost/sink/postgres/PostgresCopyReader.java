@@ -279,7 +279,8 @@ public final class PostgresCopyReader implements SortedCopy {
                                         + " lacks the key column " + column.name() + "; add and fill it")));
             }
         }
-        KeyedTable copy = new KeyedTable(session, target, new Binding(table, target, columns).key());
+        Binding binding = new Binding(table, target, columns);
+        KeyedTable copy = new KeyedTable(session, target, binding.rowsSql(), binding.key());
         if (paired == null
                 || !paired.columns().equals(columns)
                 || !paired.target().equals(target)) {

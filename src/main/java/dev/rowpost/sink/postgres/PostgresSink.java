@@ -87,6 +87,11 @@ final class PostgresSink implements Sink, DatabaseCopy {
     }
 
     @Override
+    public boolean needsKey() {
+        return false;
+    }
+
+    @Override
     public TargetTransaction begin() {
         Restart last = lastRestart.getAndSet(null);
         return new TargetTransaction(
@@ -139,7 +144,7 @@ final class PostgresSink implements Sink, DatabaseCopy {
 
     @Override
     public Optional<Chunk.Loader> chunkLoader() {
-        return Optional.of(new ChunkLoader(connections, bindings, replicaRole));
+        return Optional.of(new ChunkLoader(url, connections, bindings, replicaRole));
     }
 
     @Override

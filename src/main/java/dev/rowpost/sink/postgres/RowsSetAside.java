@@ -166,7 +166,13 @@ final class RowsSetAside {
         for (List<Change> group : Change.byMapping(changes)) {
             ColumnMapping mapping = group.get(0).mapping();
             Aside aside = tables.get(mapping.root());
-            if (aside != null) {
+            if (aside != null && mapping.isCounted()) {
+                TextRows places = Change.keys(group);
+                String sql =
+                        "DELETE FROM %s USING %s WHERE _rowpost_table = s.c0::oid AND _rowpost_place = s.c1::tid RETURNING s.n";
+                applied.addAll(
+                        Change.at(group, places.positions(session, sql.formatted(aside.temporary(), places.sql()))));
+            } else if (aside != null) {
                 WriteStatements statements = new WriteStatements(session, mapping);
                 String table = aside.temporary() + " " + TextRows.TABLE;
                 TextRows keys = Change.keys(group);

@@ -72,7 +72,9 @@ record SchemaPlanner(PlanContext context, TableName nameToCreate) {
         for (Column column : context.table().columns()) {
             parts.add(Quote.name(column.name()) + " " + context.type(column.sqlType(), column.baseSqlType()));
         }
-        parts.add("PRIMARY KEY (" + Quote.names("", context.table().key()) + ")");
+        if (context.table().hasKey()) {
+            parts.add("PRIMARY KEY (" + Quote.names("", context.table().key()) + ")");
+        }
         return new SchemaChange(
                 "the target has no table " + nameToCreate,
                 context.createSchema(nameToCreate.schema())

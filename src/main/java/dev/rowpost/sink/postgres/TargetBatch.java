@@ -122,7 +122,14 @@ final class TargetBatch {
             follow(session, cascading, Refusal.CASCADE);
             return write(session, resolveConflicts, guesses, answers);
         }
-        new BatchWriter(session, keys, answers, guesses).write(changes, resolveConflicts);
+        BatchWriter writer = new BatchWriter(session, keys, answers, guesses);
+        if (mappings.stream().anyMatch(ColumnMapping::isCounted)) {
+            CountedRows counted = transaction.countedRows();
+            writer.write(counted.prepare(session, batch, changes, keys, answers), resolveConflicts);
+            counted.record(session, batch, answers);
+        } else {
+            writer.write(changes, resolveConflicts);
+        }
         return changes.stream()
                 .filter(answers::hasFailed)
                 .map(change -> change.mapping().binding().table())

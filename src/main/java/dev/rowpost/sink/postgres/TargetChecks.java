@@ -45,9 +45,9 @@ final class TargetChecks {
     }
 
     static void require(SqlSession session, Binding binding) throws SQLException {
-        if (binding.target().partitionKey().isEmpty()) {
+        if (binding.table().hasKey() && binding.target().partitionKey().isEmpty()) {
             requireKey(binding);
-        } else {
+        } else if (binding.table().hasKey()) {
             requireKeyIndex(session, binding);
         }
         for (Column column : binding.table().columns()) {

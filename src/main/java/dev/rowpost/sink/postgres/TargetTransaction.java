@@ -40,6 +40,7 @@ final class TargetTransaction implements SinkTransaction {
     private final Shared shared;
     private final Obstacles obstacles;
     private final Consumer<Obstacles> onRestart;
+    private final CountedRows countedRows = new CountedRows();
     private @Nullable TimedSession timed;
     private @Nullable Batch lastKept;
     private Duration timeLimit = Duration.ZERO;
@@ -162,7 +163,12 @@ final class TargetTransaction implements SinkTransaction {
         return obstacles;
     }
 
+    CountedRows countedRows() {
+        return countedRows;
+    }
+
     void beginBatch(SqlSession session, Batch batch) throws SQLException {
+        countedRows.beginBatch();
         if (hasLostBatches(session)) {
             throw restart();
         } else if (lastKept == null) {
@@ -180,6 +186,7 @@ final class TargetTransaction implements SinkTransaction {
     }
 
     void keepBatch(SqlSession session) throws SQLException {
+        countedRows.keepBatch();
         if (inSavepoint) {
             session.run("RELEASE batch");
             inSavepoint = false;

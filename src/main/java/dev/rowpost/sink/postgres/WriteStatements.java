@@ -24,8 +24,10 @@ import java.util.stream.IntStream;
 record WriteStatements(SqlSession session, ColumnMapping mapping) {
     void write(List<Change> changes, InsertPredictor.Guesses guesses) throws SQLException {
         if (mapping.isDelete()) {
-            TextRows keys = Change.keys(changes);
-            keys.positions(session, deleteSql(mapping.tableSql(), keys));
+            delete(changes);
+            return;
+        } else if (mapping.isCounted()) {
+            CopyInWriter.insert(session, changes);
             return;
         }
         requireSameIdentities(changes);
@@ -46,6 +48,11 @@ record WriteStatements(SqlSession session, ColumnMapping mapping) {
         if (!absent.isEmpty()) {
             CopyInWriter.insert(session, absent);
         }
+    }
+
+    void delete(List<Change> changes) throws SQLException {
+        TextRows keys = Change.keys(changes);
+        keys.positions(session, deleteSql(mapping.tableSql(), keys));
     }
 
     /** The positions of the changes whose keys the copy has. */

@@ -109,7 +109,9 @@ public final class Decision {
     /** A copy is sent a row's last event, and must never be sent an older one after it. */
     private void decideForCopy(RowEvents row) {
         Delivery last = row.last();
-        if (!waitingKeys.isEmpty() && waitingKeys.contains(last.key())) {
+        if (last.event.isCounted()) {
+            decideForCounted(last);
+        } else if (!waitingKeys.isEmpty() && waitingKeys.contains(last.key())) {
             leaveAsItIs(row);
         } else if (row.isCovered(parked)) {
             row.events.forEach(delivery -> park(delivery, State.COVERED, null, null));
@@ -125,6 +127,19 @@ public final class Decision {
             change(last, Action.HOLD_COVERED, Action.RELEASE);
         } else {
             leaveAsItIs(row);
+        }
+    }
+
+    /** With no key, no event stands for another. One that has no answer is sent again. */
+    private void decideForCounted(Delivery delivery) {
+        if (delivery.answer == null) {
+            return;
+        }
+        markByAnswer(delivery, delivery.answer);
+        if (!delivery.wentThrough()) {
+            change(delivery, Action.CANCEL_REFUSED);
+        } else if (!parked.of(delivery.event).isEmpty()) {
+            change(delivery, Action.RELEASE);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.rowpost.worker.delivery;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Failure;
+import dev.rowpost.api.Op;
 import dev.rowpost.queue.ClaimedEvent;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,14 @@ public final class Delivery {
 
     long key() {
         return event.keyHash();
+    }
+
+    /** Whether it adds a row to the copy of a table with no key. That needs no order with equal rows' events. */
+    boolean isCountedInsert() {
+        return row != null
+                && event.raw() != null
+                && event.isCounted()
+                && event.raw().op() != Op.DELETE;
     }
 
     /** Whether the next event of its key may follow. */

@@ -21,7 +21,7 @@ public record Messages(Function<ClaimedEvent, Event> decoder, Optional<Transform
     static final long MAX_BYTES = 4 << 20;
 
     /** Fails an event that no sink can be given. That says nothing about the sink. */
-    static void rejectIfUnreadable(Delivery delivery, ClaimPlan plan, Sink.Kind sink) {
+    static void rejectIfUnreadable(Delivery delivery, ClaimPlan plan, Sink sink) {
         RawEvent raw = delivery.event.raw();
         Failure failure = null;
         if (plan.kind() == ClaimPlan.Kind.FATAL) {
@@ -34,9 +34,12 @@ public record Messages(Function<ClaimedEvent, Event> decoder, Optional<Transform
         } else if (raw == null) {
             failure = rejected("text that Unicode lacks", "Correct the source row")
                     .withMessage("the row has text that can't be converted from the database's encoding to UTF-8");
-        } else if (sink == Sink.Kind.COPY && raw.op() == Op.MESSAGE) {
+        } else if (sink.kind() == Sink.Kind.COPY && raw.op() == Op.MESSAGE) {
             failure = rejected("a sink that takes only rows", "Discard it, and emit to a queue that has a stream sink")
                     .withMessage("a copy sink takes rows only; emit to a queue that has a stream sink");
+        } else if (raw.isCounted() && sink.needsKey()) {
+            failure = rejected("a table that had no key", "Discard it")
+                    .withMessage("this sink needs a key, and the row's table had none");
         }
         delivery.answer = failure == null ? null : new Answer.Failed(failure, Evidence.Blame.EVENT);
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A claim's events for one row of a copy, oldest first. Keys that share a hash but read differently, such as 1.0 and
- * 1.00, are different rows here, and must be delivered one after the other.
+ * 1.00, are different rows here, and must be delivered one after the other. In a table with no key, each event has a row of its own.
  */
 final class RowEvents {
     final List<Delivery> events = new ArrayList<>(1);
@@ -27,9 +27,11 @@ final class RowEvents {
         Map<Long, RowEvents> firstByHash = new HashMap<>(deliveries.size() * 2);
         for (Delivery delivery : deliveries) {
             if (!delivery.event.isReplay()) {
-                RowEvents row = firstByHash
-                        .computeIfAbsent(delivery.key(), hash -> new RowEvents())
-                        .find(delivery.event.raw());
+                RowEvents row = delivery.event.isCounted()
+                        ? new RowEvents()
+                        : firstByHash
+                                .computeIfAbsent(delivery.key(), hash -> new RowEvents())
+                                .find(delivery.event.raw());
                 row.events.add(delivery);
                 row.sample = row.sample == null ? delivery.event.raw() : row.sample;
                 delivery.row = row;

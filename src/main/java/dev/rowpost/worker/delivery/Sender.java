@@ -7,6 +7,7 @@ import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.ParkedKeys;
 import dev.rowpost.worker.flow.Deadline;
+import dev.rowpost.worker.flow.Evidence;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,6 +22,11 @@ import java.util.function.Predicate;
 public final class Sender {
     /** If a copy refuses a row's last event, it is offered at most this many earlier ones. */
     private static final int MAX_FALLBACKS = 3;
+
+    private static final Answer BEHIND_EQUAL_ROW = new Answer.Failed(
+            Failure.of(Failure.Kind.AWAITS_ROW, "an earlier event of an equal row")
+                    .withAdvice("Deliver or discard that event"),
+            Evidence.Blame.EVENT);
 
     private final Sink sink;
     private final Claim claim;
@@ -44,7 +50,7 @@ public final class Sender {
         List<Delivery> deliveries = new ArrayList<>(events.size());
         for (ClaimedEvent event : events) {
             Delivery delivery = new Delivery(event);
-            Messages.rejectIfUnreadable(delivery, plan, sink.kind());
+            Messages.rejectIfUnreadable(delivery, plan, sink);
             answers.resume(delivery, parked);
             deliveries.add(delivery);
         }
@@ -73,7 +79,10 @@ public final class Sender {
         for (RowEvents row : rows) {
             last.add(row.last());
             anyShareHash |= row.sharesHash();
-            if (!parked.of(row.last().event).isEmpty() && (row.isBehindOtherRow(parked) || row.isCovered(parked))) {
+            if (row.last().event.isCounted()) {
+                waitIfBehindInsert(row.last(), parked);
+            } else if (!parked.of(row.last().event).isEmpty()
+                    && (row.isBehindOtherRow(parked) || row.isCovered(parked))) {
                 blocked.add(row.last());
             }
         }
@@ -91,6 +100,13 @@ public final class Sender {
                     .toList();
             earlier.forEach(one -> stoppedKeys.remove(one.key()));
             send(earlier);
+        }
+    }
+
+    /** With no key, a delete that passed the insert of its row would find nothing, and the row would come later. */
+    private static void waitIfBehindInsert(Delivery delivery, ParkedKeys parked) {
+        if (delivery.answer == null && !delivery.isCountedInsert() && parked.hasEarlier(delivery.event)) {
+            delivery.answer = BEHIND_EQUAL_ROW;
         }
     }
 
@@ -154,7 +170,7 @@ public final class Sender {
         List<Delivery> batch = stoppedKeys.isEmpty()
                 ? wanted
                 : wanted.stream()
-                        .filter(one -> !stoppedKeys.contains(one.key()))
+                        .filter(one -> !stoppedKeys.contains(one.key()) || one.isCountedInsert())
                         .toList();
         if (batch.isEmpty() || mustStop()) {
             return;

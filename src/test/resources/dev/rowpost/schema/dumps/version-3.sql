@@ -187,6 +187,7 @@ CREATE TABLE rowpost._queue (
     outage_since timestamp with time zone,
     sink_is_copy boolean,
     sink_keeps_transactions boolean,
+    sink_needs_key boolean,
     outage_fix text,
     repair text DEFAULT 'keep_extra'::text NOT NULL,
     CONSTRAINT _queue_repair_check CHECK ((repair = ANY (ARRAY['exact'::text, 'keep_extra'::text, 'off'::text])))
@@ -792,6 +793,7 @@ BEGIN
                 IF _table_sql(c.source) IS NULL THEN
                     RAISE undefined_table USING MESSAGE = 'the table was dropped';
                 END IF;
+                EXIT WHEN for_copy AND NOT _has_key(c); -- Only a load can tell which rows the copy lacks.
                 PERFORM _wait_for_claims(q.id);
                 EXECUTE format('SELECT FROM %s LIMIT 0', _table_sql(c.source)); -- Locks the table against DDL.
                 c := _refresh_capture(c.id);
@@ -1124,6 +1126,28 @@ END $$;
 
 
 --
+-- Name: _cancel_refused_rows(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel_refused_rows(queue_id integer, hashes bigint[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    ids bigint[];
+BEGIN
+    EXECUTE format($sql$
+        SELECT ARRAY(
+            SELECT unnest(array_agg(id)) FROM (
+                SELECT id, key_hash, row_number() OVER (PARTITION BY key_hash, op = 'd' ORDER BY id) AS n FROM _parked_%s
+                WHERE key_hash = ANY ($1) AND key = '' AND NOT replayed AND (op = 'd' OR status = 'failed')
+            ) numbered GROUP BY key_hash, n HAVING count(*) = 2)
+        $sql$, queue_id) INTO ids USING hashes;
+    PERFORM _end_parked(queue_id, '''s''', 'id = ANY ($1)', ids) WHERE ids <> '{}';
+END $_$;
+
+
+--
 -- Name: _canonical(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -1181,21 +1205,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17689'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17705'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17689'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17705'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17689'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17705'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17689'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17705'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -1212,7 +1236,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17689", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17689", "name": "public.products", "epoch": "17689 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17705", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17705", "name": "public.products", "epoch": "17705 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1366,7 +1390,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18491", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18491", "name": "public.room", "epoch": "18491 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18507", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18507", "name": "public.room", "epoch": "18507 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1509,7 +1533,7 @@ BEGIN
         PERFORM _capture_truncate(3, TG_RELID);
         RETURN NULL;
     END IF;
-    IF NOT '{"17696": true, "17701": true}'::jsonb ? TG_RELID::text THEN
+    IF NOT '{"17712": true, "17717": true}'::jsonb ? TG_RELID::text THEN
         IF TG_OP <> 'DELETE' AND strpos(concat(current_setting('rowpost.noted_3', true)), concat('(', TG_RELID, ')')) = 0 THEN
             PERFORM _note_new_partition(3, TG_RELID, NEW.ctid, NEW.xmin, NEW.cmin);
         END IF;
@@ -1524,7 +1548,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17696", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17696", "name": "public.Stock", "epoch": "17696 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17712", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17712", "name": "public.Stock", "epoch": "17712 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1646,8 +1670,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17958, '{"id": 1}');
-            was := _with_former_names(was, 17958, '{"id": 1}');
+            image := _with_former_names(image, 17974, '{"id": 1}');
+            was := _with_former_names(was, 17974, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1665,8 +1689,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17965, '{"id": 1}');
-            was := _with_former_names(was, 17965, '{"id": 1}');
+            image := _with_former_names(image, 17981, '{"id": 1}');
+            was := _with_former_names(was, 17981, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1684,8 +1708,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17977, '{"about": 1}');
-            was := _with_former_names(was, 17977, '{"about": 1}');
+            image := _with_former_names(image, 17993, '{"about": 1}');
+            was := _with_former_names(was, 17993, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -1759,7 +1783,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18096", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18096", "name": "public.orders", "epoch": "18096 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18112", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18112", "name": "public.orders", "epoch": "18112 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1912,7 +1936,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18212", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18212", "name": "shop.item", "epoch": "18212 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18228", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18228", "name": "shop.item", "epoch": "18228 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2034,21 +2058,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18360'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18376'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18360'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18376'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18360'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('18376'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18360'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18376'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
     ELSE
@@ -2065,7 +2089,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18360", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18360", "name": "public.guest", "epoch": "18360 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18376", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18376", "name": "public.guest", "epoch": "18376 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2188,21 +2212,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18352'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18368'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18352'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18368'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18352'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18368'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18352'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18368'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -2219,7 +2243,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18352", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18352", "name": "public.visit", "epoch": "18352 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18368", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18368", "name": "public.visit", "epoch": "18368 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2342,8 +2366,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18352, '{"id": 1}');
-            was := _with_former_names(was, 18352, '{"id": 1}');
+            image := _with_former_names(image, 18368, '{"id": 1}');
+            was := _with_former_names(was, 18368, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -2403,6 +2427,9 @@ DECLARE
 BEGIN
     SELECT names, is_primary INTO k FROM _unique_keys(target) WHERE flaw IS NULL
     ORDER BY names @> c.key_names AND names <@ c.key_names DESC, names && c.except_columns, is_primary DESC, index LIMIT 1;
+    IF NOT _has_key(c) AND FOUND THEN
+        SELECT c.key_names AS names, false AS is_primary INTO k;
+    END IF;
     call := format('SELECT rowpost.capture(%s);', concat_ws(', ', quote_literal(q.name), quote_literal(target),
         CASE WHEN c.columns IS NOT NULL THEN 'columns => '
             || quote_literal(ARRAY(SELECT name FROM unnest(c.columns) name WHERE name = ANY (c.known_columns) AND name = ANY (present))) END,
@@ -2419,7 +2446,7 @@ BEGIN
     END IF;
 
     PERFORM _check_table(target);
-    PERFORM _choose_key(target, k.names);
+    PERFORM _check_key_for_sink(q, target, k.names);
     PERFORM _former_capture(q, target) WHERE NOT replaces;
     RETURN CASE
         WHEN k.names && c.except_columns THEN _advice(format('the only key of %s has an excluded column', target), 'Add another key.', call)
@@ -2476,6 +2503,28 @@ BEGIN
             WHERE t.tgrelid = m AND t.tgfoid = to_regproc('_capture_' || c.id) AND (m = c.source OR t.tgtype & 1 = 1)
                 AND (t.tgenabled = 'A' OR t.tgenabled = 'O' AND NOT c.always))), false)
         FROM _capture c, _members(c.source) m WHERE c.id = capture_id);
+END $$;
+
+
+--
+-- Name: _capture_now(jsonb, regclass, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._capture_now(plan jsonb, relation regclass, names text[]) RETURNS rowpost._capture
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    c _capture := jsonb_populate_record(NULL::_capture, plan - 'source');
+BEGIN
+    c.source := (plan ->> 'source')::oid;
+    IF c.source <> relation AND c.source NOT IN (SELECT pg_partition_ancestors(relation)) THEN
+        -- A restore has changed the OIDs. The captured table is the one whose row trigger isn't inherited.
+        c.source := coalesce((
+            SELECT min(tgrelid) FROM pg_partition_ancestors(relation) ancestor JOIN pg_trigger ON tgrelid = ancestor
+            WHERE tgfoid = to_regproc('_capture_' || c.id) AND tgtype & 1 = 1 AND tgparentid = 0), relation);
+    END IF;
+    RETURN _follow_names(c, names, c.source <> (plan ->> 'source')::oid);
 END $$;
 
 
@@ -2684,7 +2733,7 @@ BEGIN
     RETURN QUERY
     WITH tables AS MATERIALIZED (
         SELECT c.id, columns.user_types, hash_record_extended((epoch, r.relowner, columns.hash, keys.hash, members.hash,
-            (SELECT sum(oid::bigint) FROM pg_constraint WHERE conrelid = r.oid)), 0) AS hash
+            (SELECT sum(oid::bigint) FROM pg_constraint WHERE conrelid = r.oid), EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid)), 0) AS hash
         FROM unnest(captures) c (id),
             LATERAL (
                 SELECT oid, relkind, relowner FROM pg_class
@@ -2825,6 +2874,8 @@ BEGIN
         PERFORM _cover(queue_id, lane) FROM (SELECT DISTINCT unnest(lanes)) listed (lane);
     WHEN 'SUPERSEDE' THEN
         PERFORM _end_parked(queue_id, $sql$CASE WHEN status = 'failed' OR attempts > 0 THEN 's' ELSE 'p' END$sql$, earlier, last_ids);
+    WHEN 'CANCEL_REFUSED' THEN
+        PERFORM _cancel_refused_rows(queue_id, hashes);
     WHEN 'HOLD_EARLIER' THEN
         EXECUTE hold || $sql$status NOT IN ('failed', 'held') AND NOT replayed$sql$ USING last_ids;
     WHEN 'HOLD_COVERED' THEN
@@ -2999,6 +3050,8 @@ BEGIN
     IF FOUND THEN
         RAISE invalid_parameter_value USING MESSAGE = format('column %I is part of the key of %s, and can''t be left out', wrong, source),
             HINT = 'Take it out of except_columns, or name another key.';
+    ELSIF _choose_key(source, key) = '{}' AND _without(coalesce(columns, _column_names(source)), except_columns) = '{}' THEN
+        RAISE invalid_table_definition USING MESSAGE = format('table %s has no key, and no column to capture', source), HINT = 'Capture at least one.';
     END IF;
 END $$;
 
@@ -3068,6 +3121,22 @@ CREATE FUNCTION rowpost._check_keep_processed(keep_processed interval) RETURNS v
 BEGIN
     IF keep_processed IS NULL OR keep_processed NOT BETWEEN '0' AND '100 years' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'keep_processed must be an interval from 0 to 100 years';
+    END IF;
+END $$;
+
+
+--
+-- Name: _check_key_for_sink(rowpost._queue, regclass, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._check_key_for_sink(q rowpost._queue, source regclass, key text[]) RETURNS void
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    IF q.sink_needs_key AND _choose_key(source, key) = '{}' THEN
+        RAISE invalid_table_definition USING MESSAGE = format('table %s has no key, and the sink of queue %L needs one', source, q.name),
+            HINT = 'Add a primary key that is not deferrable.';
     END IF;
 END $$;
 
@@ -3147,9 +3216,6 @@ BEGIN
     ELSIF r.relpersistence = 't' OR r.relnamespace IN ('rowpost'::regnamespace, 'pg_catalog'::regnamespace) THEN
         RAISE wrong_object_type USING MESSAGE = format('%s is a temporary, system or Rowpost table', source),
             HINT = 'Capture one of the application''s permanent tables.';
-    ELSIF r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = source) THEN
-        RAISE wrong_object_type USING MESSAGE = format('table %s has inheritance children, whose writes its triggers don''t see', source),
-            HINT = 'Capture each child by itself, or move to declarative partitions.';
     END IF;
 END $$;
 
@@ -3261,19 +3327,12 @@ DECLARE
     k record;
 BEGIN
     SELECT * INTO k FROM _unique_keys(source)
-    WHERE CASE WHEN wanted IS NULL THEN is_primary ELSE names @> wanted AND names <@ wanted END ORDER BY flaw NULLS FIRST;
-    IF NOT FOUND AND wanted IS NULL THEN
-        RAISE invalid_table_definition USING MESSAGE = format('table %s has no primary key', source),
-            HINT = format('Add one, or name a unique set of NOT NULL columns: key => %L.',
-                coalesce((SELECT min(names)::text FROM _unique_keys(source) WHERE flaw IS NULL), '{a,b}'));
+    WHERE CASE WHEN wanted IS NULL THEN flaw IS NULL ELSE names @> wanted AND names <@ wanted END ORDER BY flaw NULLS FIRST, is_primary DESC, index;
+    IF NOT FOUND AND coalesce(wanted, '{}') = '{}' OR k.flaw = 'deferrable' THEN
+        RETURN '{}';
     ELSIF NOT FOUND OR k.flaw = 'unusual' THEN
-        RAISE invalid_table_definition USING
-            MESSAGE = format('table %s has no plain unique index on exactly %s', source, coalesce(wanted, k.names)),
+        RAISE invalid_table_definition USING MESSAGE = format('table %s has no plain unique index on exactly %s', source, wanted),
             HINT = 'Create one, with no WHERE, expression, operator class or collation of its own, or name another key.';
-    ELSIF k.flaw = 'deferrable' THEN
-        RAISE invalid_table_definition USING
-            MESSAGE = format('the key %s of table %s is deferrable, so two rows may share it for a while', k.names, source),
-            HINT = 'Make the constraint NOT DEFERRABLE, or name another unique set of NOT NULL columns with key =>.';
     ELSIF k.flaw = 'nullable' THEN
         RAISE invalid_table_definition USING MESSAGE = format('the key %s of table %s allows NULL', k.names, source),
             HINT = 'Make its columns NOT NULL, or name another key.';
@@ -3297,11 +3356,35 @@ DECLARE
     row_bytes constant bigint := (SELECT sum(pg_table_size(m)) FROM _members(c.source) m) / greatest(b.rows_estimated, 1000);
     last_key text[];
 BEGIN
+    IF NOT _has_key(c) THEN
+        RETURN _chunk_end_by_place(b, c, least(chunk, 32000000 / greatest(row_bytes, 1)));
+    END IF;
     EXECUTE format('SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %2$s OFFSET $1 LIMIT 1) new',
         _key_sql(c), _order_sql(c), _table_sql(c.source), _range_sql(c, b.position, NULL))
         INTO last_key USING least(chunk - 1, 32000000 / greatest(row_bytes, 1));
     RETURN last_key;
 END $_$;
+
+
+--
+-- Name: _chunk_end_by_place(rowpost._backfill, rowpost._capture, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._chunk_end_by_place(b rowpost._backfill, c rowpost._capture, chunk bigint) RETURNS text[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    first_page constant bigint := coalesce((b.position[1]::point)[0], 0);
+    sizes constant bigint[] := ARRAY(SELECT pg_relation_size(m) / current_setting('block_size')::integer FROM _members(c.source) m);
+BEGIN
+    RETURN (
+        SELECT ARRAY[format('(%s,0)', next_page)] FROM (
+            SELECT max(size) AS pages, first_page + greatest(1, floor(chunk / nullif(count(*) FILTER (WHERE size > first_page), 0)
+                / coalesce(nullif(b.rows_estimated, 0) / nullif(sum(size), 0), 100))) AS next_page
+            FROM unnest(sizes) size
+        ) chunk_end WHERE next_page < pages);
+END $$;
 
 
 --
@@ -3527,6 +3610,9 @@ CREATE FUNCTION rowpost._compare_sql(c rowpost._capture, comparison text, texts 
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
+    IF NOT _has_key(c) THEN
+        RETURN format('new.ctid %s %L::tid', comparison, texts[1]) || CASE comparison WHEN '=' THEN format(' AND new.tableoid = %L', texts[2]) ELSE '' END;
+    END IF;
     RETURN (
         WITH sides AS (
             SELECT place, operators, format('new.%I::%s', name, type) AS mine, format('%L::%s', texts[place], type) AS other
@@ -3700,7 +3786,7 @@ BEGIN
                 UNION ALL
                 (SELECT id, key_hash, key, op FROM _parked_%1$s WHERE lane = $1 AND next_attempt_at IS NOT NULL AND NOT replayed
                     ORDER BY next_attempt_at, id LIMIT 10000)
-            ) head WHERE op <> 'm'
+            ) head WHERE op <> 'm' AND NOT key = ''
         ) ordered WHERE later IS NOT NULL
         $sql$, queue_id) INTO ids USING lane;
     PERFORM _park_unsent(queue_id, lane, ids, 'pending', 'covered');
@@ -4071,6 +4157,42 @@ BEGIN
     WHERE id = r.id;
     RETURN true;
 END $$;
+
+
+--
+-- Name: _delivered_rows_sql(rowpost._capture, text, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._delivered_rows_sql(c rowpost._capture, rows text, names text[]) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    events constant text := format(
+        '(SELECT op, key, image FROM _pending_%1$s WHERE capture_id = %2$s UNION ALL SELECT op, key, image FROM _parked_%1$s WHERE capture_id = %2$s AND NOT replayed) e',
+        c.queue_id, c.id);
+    any_older boolean;
+BEGIN
+    EXECUTE format($sql$SELECT EXISTS (SELECT FROM %s WHERE NOT key = '' OR NOT image ?& $1)$sql$, events) INTO any_older USING names;
+    IF any_older THEN
+        RAISE lock_not_available USING MESSAGE = format('%s has undelivered events from before it was altered', c.source);
+    END IF;
+    -- Only the rows that have events are counted, since that takes a sort.
+    RETURN format($sql$
+        WITH changed AS MATERIALIZED (
+            SELECT ROW(%3$s)::text COLLATE "C" AS line, min(ARRAY[%3$s] COLLATE "C") AS texts, sum(CASE op WHEN 'd' THEN -1 ELSE 1 END) AS added
+            FROM %2$s GROUP BY 1 HAVING sum(CASE op WHEN 'd' THEN -1 ELSE 1 END) <> 0
+        )
+        SELECT * FROM (%1$s) r WHERE NOT EXISTS (TABLE changed)
+        UNION ALL
+        SELECT * FROM (%1$s) r WHERE EXISTS (TABLE changed) AND NOT EXISTS (SELECT FROM changed WHERE line = ROW(r.*)::text)
+        UNION ALL
+        SELECT %4$s FROM changed LEFT JOIN (
+            SELECT line, count(*) AS present FROM (SELECT ROW(r.*)::text FROM (%1$s) r) lines (line) WHERE line IN (SELECT line FROM changed) GROUP BY 1
+        ) counted USING (line), generate_series(1, coalesce(present, 0) - added)
+        $sql$, rows, events, (SELECT string_agg(format('image -> %L::text', name), ', ') FROM unnest(names) name),
+        (SELECT string_agg(format('texts[%s] COLLATE "default"', place), ', ') FROM generate_series(1, cardinality(names)) place));
+END $_$;
 
 
 --
@@ -5035,6 +5157,20 @@ END $$;
 
 
 --
+-- Name: _fail_backfill(bigint, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._fail_backfill(backfill bigint, error text) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    PERFORM _capture_to_load(capture_id) FROM _backfill WHERE id = backfill;
+    UPDATE _backfill SET state = 'failed', last_error = left(error, 1000) WHERE id = backfill AND state = 'running';
+END $$;
+
+
+--
 -- Name: _fail_repair_step(bigint, bigint, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -5372,7 +5508,7 @@ BEGIN
     END IF;
     c := _follow_names(c, present, before -> 'oid' <> today -> 'oid');
     c.known_columns := _sent_columns(c, present);
-    c.key_lost := NOT _is_view(c) AND NOT (c.key_names <@ c.known_columns
+    c.key_lost := _has_key(c) AND NOT _is_view(c) AND NOT (c.key_names <@ c.known_columns
         AND EXISTS (SELECT FROM _unique_keys(c.source) WHERE flaw IS NULL AND names @> c.key_names AND names <@ c.key_names));
     c.observed := today;
     RETURN c;
@@ -5800,7 +5936,7 @@ END$body$;
 IF current_setting('transaction_isolation') = 'serializable' THEN
     ignored := _remember_key(hash, TG_RELID, NEW.ctid);
 END IF;$code$, born, last_born);
-    body constant text := _fill(template, jsonb_build_object(
+    body constant text := _fill(CASE WHEN _has_key(c) THEN template ELSE _template_without_key() END, jsonb_build_object(
         'capture_id', c.id,
         'capture_as_json', quote_literal(
             to_jsonb(c) - '{catalog_hash,constraints,filter_sql}'::text[]
@@ -6023,6 +6159,15 @@ END $$;
 
 
 --
+-- Name: _has_key(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._has_key(c rowpost._capture) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    RETURN (cardinality((c).key_names) > 0);
+
+
+--
 -- Name: _has_key_sql(rowpost._capture, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6191,6 +6336,9 @@ CREATE FUNCTION rowpost._hash_sql(c rowpost._capture, image text) RETURNS text
 DECLARE
     hash text := c.id;
 BEGIN
+    IF NOT _has_key(c) THEN
+        RETURN format('hashtextextended(concat(%s), %s)', image, c.id);
+    END IF;
     FOR place IN 1..cardinality(c.key_names) LOOP
         hash := format('hashtextextended(coalesce(%s, ''''), %s)', format(
             CASE c.key_kinds[place] WHEN 'exact' THEN '%s -> %L::text' ELSE '_canonical(%s -> %L::text, %L)' END,
@@ -6500,6 +6648,21 @@ END $_$;
 
 
 --
+-- Name: _is_left_to_partitions(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_left_to_partitions(q rowpost._queue, relation regclass) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _choose_key(relation, NULL) = '{}' AND EXISTS (
+        SELECT FROM _members(relation) m
+        WHERE m <> relation AND (_choose_key(m, NULL) <> '{}' OR _is_captured(q, m) OR m IN (SELECT source FROM _left_out_tables(q))));
+END $$;
+
+
+--
 -- Name: _is_new_to_copy(rowpost._capture, jsonb, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6794,7 +6957,8 @@ CREATE FUNCTION rowpost._key_sql(c rowpost._capture) RETURNS text
     LANGUAGE sql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-    SELECT format('ARRAY[%s]', string_agg(format('format(''%%s'', new.%I)', name), ', ')) FROM unnest(c.key_names) name
+    SELECT format('ARRAY[%s]', string_agg(format('format(''%%s'', new.%I)', name), ', '))
+    FROM unnest(CASE WHEN _has_key(c) THEN c.key_names ELSE '{ctid,tableoid}' END) name
 $$;
 
 
@@ -6946,7 +7110,7 @@ DECLARE
     call constant text := concat(capture, CASE WHEN capture LIKE '%;' THEN format(' SELECT rowpost.backfill(%L, %L);', q.name, target) END);
     hint text;
 BEGIN
-    PERFORM _check_table(target), _former_capture(q, target);
+    PERFORM _check_table(target), _check_key_for_sink(q, target, NULL), _former_capture(q, target);
     RETURN call;
 EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
     GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
@@ -6979,8 +7143,7 @@ BEGIN
         RETURN QUERY
         SELECT u.source, s.follow, s.captured_by, k.keyed, _original_of(q, u.source)
         FROM _uncaptured(q, tables) u JOIN pg_class r ON r.oid = u.source JOIN pg_namespace n ON n.oid = relnamespace, _call_for(q, nspname) s,
-            LATERAL (SELECT EXISTS (SELECT FROM _unique_keys(u.source) WHERE flaw IS NULL)
-                AND (r.relkind = 'p' OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid))) k (keyed)
+            LATERAL (SELECT EXISTS (SELECT FROM _unique_keys(u.source) WHERE flaw IS NULL)) k (keyed)
         -- A partitioned table with no key of its own is captured through its partitions.
         WHERE u.left_out IS NULL AND (r.relkind = 'r' OR k.keyed) AND u.source NOT IN (SELECT relation FROM _replacements(q, NULL))
             AND NOT EXISTS (SELECT FROM pg_partition_ancestors(r.oid) a, _unique_keys(a) WHERE a <> r.oid AND flaw IS NULL);
@@ -7240,7 +7403,7 @@ CREATE FUNCTION rowpost._load_begin(queue text, backfill bigint, after text[]) R
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    PERFORM _wait_for_claims((_queue_for(queue, '{worker}')).id);
+    PERFORM _wait_for_claims((_queue_for(queue, '{worker,operator,admin}')).id);
     RETURN backfill IS NULL OR EXISTS (SELECT FROM _backfill_at(backfill, after));
 END $$;
 
@@ -7274,7 +7437,7 @@ BEGIN
         RETURN false;
     END IF;
     c := _capture_to_load(b.capture_id);
-    IF _has_undelivered(c) OR present <> '{}' THEN
+    IF _has_key(c) AND (_has_undelivered(c) OR present <> '{}') THEN
         PERFORM _lock_unchanged(c);
         loaded := loaded + _backfill_range(b, c, _range_sql(c, after, last) || ' AND ' || _load_excludes_sql(c, present));
     END IF;
@@ -7332,7 +7495,10 @@ BEGIN
     SELECT * INTO c FROM _capture WHERE id = b.capture_id;
     EXECUTE format('SELECT count(*) < 20000 AND max(backfill_id) IS NULL FROM (SELECT backfill_id FROM _pending_%s LIMIT 20000) few', q.id)
         INTO ready;
-    RETURN QUERY SELECT b.id, c.id, b.position, CASE WHEN ready THEN _chunk_end(b, c, chunk) END, ready;
+    -- A table with no key is one chunk, which fails if a parent is missing.
+    ready := ready AND (_has_key(c) OR NOT EXISTS (
+        SELECT FROM _backfill s JOIN _capture t ON t.id = s.capture_id WHERE t.queue_id = q.id AND state = 'running' AND walked AND s.id < b.id));
+    RETURN QUERY SELECT b.id, c.id, b.position, CASE WHEN ready AND _has_key(c) THEN _chunk_end(b, c, chunk) END, ready;
 END $$;
 
 
@@ -7371,9 +7537,10 @@ CREATE FUNCTION rowpost._load_rows(capture integer, backfill bigint, after text[
     SET max_parallel_workers_per_gather TO '0'
     AS $_$
 DECLARE
-    c constant _capture := _capture_to_load(capture);
+    c constant _capture := _capture_to_verify(capture);
     b constant _backfill := (SELECT s FROM _backfill s WHERE id = backfill AND capture_id = c.id);
     texts text[];
+    rows text;
 BEGIN
     BEGIN
         PERFORM _lock_unchanged(c);
@@ -7385,8 +7552,9 @@ BEGIN
         IF cardinality(texts) <> cardinality(names) THEN
             RAISE undefined_column USING MESSAGE = 'a column is not captured';
         END IF;
-        RETURN QUERY EXECUTE format('SELECT %s FROM %s WHERE %s AND %s AND NOT %s', array_to_string(texts, ', '), _table_sql(c.source),
-            _range_sql(c, after, last), _backfill_filter_sql(b, c), _load_excludes_sql(c, present));
+        rows := format('SELECT %s FROM %s WHERE %s', array_to_string(texts, ', '), _table_sql(c.source), _backfill_filter_sql(b, c));
+        RETURN QUERY EXECUTE CASE WHEN _has_key(c) THEN format('%s AND %s AND NOT %s', rows, _range_sql(c, after, last), _load_excludes_sql(c, present))
+            ELSE _delivered_rows_sql(c, rows, names) END;
         RAISE SQLSTATE 'RP001';
     EXCEPTION WHEN SQLSTATE 'RP001' THEN
         NULL; -- Undoing the block has released the lock.
@@ -7495,6 +7663,21 @@ CREATE FUNCTION rowpost._lock_queue(queue text, levels text[]) RETURNS rowpost._
 BEGIN
     PERFORM FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, levels)) FOR NO KEY UPDATE;
     RETURN _queue_for(queue, levels);
+END $$;
+
+
+--
+-- Name: _lock_repair(bigint, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._lock_repair(repair bigint, given_step bigint) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '1s'
+    AS $$
+BEGIN
+    PERFORM _capture_to_load(capture_id) FROM _repair WHERE id = repair AND step = given_step AND state IN ('running', 'waiting') FOR NO KEY UPDATE;
+    RETURN FOUND;
 END $$;
 
 
@@ -7626,6 +7809,22 @@ $$;
 CREATE FUNCTION rowpost._may_delete(q rowpost._queue, r rowpost._repair) RETURNS boolean
     LANGUAGE sql IMMUTABLE
     RETURN (((q).repair = 'exact'::text) AND ((r).scope = 'extra_rows'::text));
+
+
+--
+-- Name: _may_repair_whole(bigint, bigint, bigint, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._may_repair_whole(repair bigint, in_copy bigint, missing bigint, extra bigint) RETURNS boolean
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    r constant _repair := (SELECT s FROM _repair s WHERE id = repair);
+    q constant _queue := (SELECT s FROM _queue s WHERE id = (_capture_to_load(r.capture_id)).queue_id);
+BEGIN
+    RETURN q.repair <> 'off' AND (extra = 0 OR _may_delete(q, r) AND _rows_to_confirm(r, in_copy, missing, extra) = 0);
+END $$;
 
 
 --
@@ -7849,7 +8048,7 @@ DECLARE
     c _capture := (
         SELECT _refresh_capture(s.id) FROM _capture s WHERE s.queue_id = q.id AND s.source = _needs_capture.source AND s.active);
 BEGIN
-    PERFORM _check_capture(source, columns, except_columns, key);
+    PERFORM _check_capture(source, columns, except_columns, key), _check_key_for_sink(q, source, key);
     IF send_new_columns AND columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'send_new_columns goes with except_columns, not with columns';
     ELSIF c.id IS NULL THEN
@@ -7977,9 +8176,9 @@ CREATE FUNCTION rowpost._next_key(c rowpost._capture, target regclass) RETURNS t
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    RETURN (
+    RETURN CASE WHEN NOT _has_key(c) THEN c.key_names ELSE (
         SELECT names FROM _unique_keys(target), LATERAL (SELECT names @> c.key_names AND names <@ c.key_names) k (is_same)
-        WHERE flaw IS NULL AND (is_same OR is_primary) AND names <@ _sent_columns(c, _column_names(target)) ORDER BY is_same DESC LIMIT 1);
+        WHERE flaw IS NULL AND (is_same OR is_primary) AND names <@ _sent_columns(c, _column_names(target)) ORDER BY is_same DESC LIMIT 1) END;
 END $$;
 
 
@@ -8165,17 +8364,17 @@ END $$;
 
 
 --
--- Name: _note_sink(text, boolean, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _note_sink(text, boolean, boolean, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._note_sink(queue text, is_copy boolean, keeps_transactions boolean) RETURNS void
+CREATE FUNCTION rowpost._note_sink(queue text, is_copy boolean, keeps_transactions boolean, needs_key boolean) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    UPDATE _queue SET sink_is_copy = is_copy, sink_keeps_transactions = keeps_transactions WHERE id = (
+    UPDATE _queue SET sink_is_copy = is_copy, sink_keeps_transactions = keeps_transactions, sink_needs_key = needs_key WHERE id = (
         SELECT id FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}'))
-            AND (sink_is_copy, sink_keeps_transactions) IS DISTINCT FROM (is_copy, keeps_transactions)
+            AND (sink_is_copy, sink_keeps_transactions, sink_needs_key) IS DISTINCT FROM (is_copy, keeps_transactions, needs_key)
         FOR NO KEY UPDATE SKIP LOCKED);
 END $$;
 
@@ -8215,6 +8414,9 @@ BEGIN
     END IF;
     IF EXISTS (SELECT FROM _watched_tables(c) m JOIN pg_class r ON r.oid = m WHERE relpersistence = 'u') AND NOT pg_is_in_recovery() THEN
         today := today || jsonb_build_object('since_crash', (SELECT id FROM _since_crash));
+    END IF;
+    IF EXISTS (SELECT FROM pg_inherits JOIN pg_class r ON r.oid = inhparent WHERE inhparent = c.source AND relkind = 'r') THEN
+        today := today || '{"has_children": true}';
     END IF;
     RETURN today || jsonb_build_object(
         'members', (
@@ -8855,7 +9057,7 @@ BEGIN
         ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,repairs,problems,
             _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
         ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
-            _query_view,_view_parts,_view_range_end,_image_of,_send_utf8,_is_portable}'),
+            _load_begin,_load_rows,_load_refuse_row,_undelivered_among,_query_view,_view_parts,_view_range_end,_image_of,_send_utf8,_is_portable}'),
         ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,accept_copy,confirm_repair,cancel_repair,
             _backfill_sources,_start_backfill,_filter_condition,replay,cancel_replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
@@ -8866,7 +9068,7 @@ BEGIN
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,
             _park,_park_unsent,_end_parked,_event_columns,_parked_keys,_change_keys,_release,_leased_keys_sql,_hold_backlog,_cover,
             _waits_for_route,_schedule_probe,_advance_routes,_restore_probes,_try_lock_lanes,_note_marked,_reset_crashes,
-            _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
+            _load_plan,_load_end,_lock_repair,_may_repair_whole,_save_whole,_fail_backfill,_cancel_refused_rows,
             _end_leases,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_from_utf8,
             _backfilling_queues,_unbuilt_queues,_repairing_queues,_is_repairing_rows,_awaits_acceptance,_next_repair_range,
             _start_repairs,_repair_step,_save_alter,_save_extra_keys,_save_differences,_save_overwrite,_fail_repair_step,_spend_check_time,
@@ -9316,7 +9518,8 @@ BEGIN
     SELECT 'warning', format('the table %s is neither captured nor excepted%s', source, CASE
             WHEN original IS NOT NULL THEN format(', and looks like a copy of %s, which the queue doesn''t send whole. If it isn''t to take '
                 'that table''s place, leave it out with the fix, or send it, adding the options that it needs: %s', original, _later_table_fix(q, source))
-            WHEN NOT keyed THEN '; give it a primary key, or leave it out with the fix' END),
+            WHEN NOT keyed THEN '; give it a primary key, or leave it out with the fix'
+                || CASE WHEN q.sink_needs_key THEN '' ELSE '. To send it with no key: ' || _later_table_fix(q, source) END END),
         CASE WHEN keyed AND original IS NULL THEN _later_table_fix(q, source) ELSE format('SELECT rowpost.uncapture(%L, %L);', q.name, source) END
     FROM _later_tables(q, NULL) WHERE NOT (follow AND keyed AND original IS NULL);
     -- These have the name of a dropped table, whose options don't fit them.
@@ -9647,14 +9850,10 @@ BEGIN
     EXECUTE format($sql$SELECT $2 - ARRAY(SELECT %s %s AND CASE WHEN new.xmax <> '0' THEN _may_be_changing(new.xmax, new.tableoid) END)$sql$,
         version, rows) INTO ids USING keys, ids;
     EXECUTE format($sql$
-        WITH queued AS (%s RETURNING key)
-        SELECT count(*), CASE WHEN count(*) = (SELECT count(*) %3$s) THEN '[]' ELSE (
-            SELECT coalesce(jsonb_agg(texts), '[]') FROM (
-                SELECT %2$s %3$s EXCEPT SELECT ARRAY(SELECT key -> name FROM unnest($3) name) FROM queued
-            ) missed (texts)) END
-        FROM queued
+        WITH queued AS (%s RETURNING 1)
+        SELECT count(*), (SELECT coalesce(jsonb_agg(%s), '[]') %s AND NOT $2 ? %s) FROM queued
         $sql$, _enqueue_sql(c, 'r', format('SELECT %s, $2 ->> %s AS drawn %s AND $2 ? %2$s', _image_sql(c), version, rows), backfill_id, 'drawn::bigint'),
-        _key_sql(c), rows) INTO sent, skipped USING keys, ids, c.key_names;
+        _key_sql(c), rows, version) INTO sent, skipped USING keys, ids;
 END $_$;
 
 
@@ -9957,7 +10156,7 @@ BEGIN
                 'base_sql', _portable_type(atttypid, atttypmod), 'captured', attname = ANY (c.known_columns),
                 'virtual', attgenerated = 'v', 'type', _describe_type(atttypid))
             FROM columns ORDER BY attnum))
-    || CASE WHEN _is_view(c) THEN '{"view": true}' ELSE '{}' END::jsonb
+    || CASE WHEN _is_view(c) THEN '{"view": true}' WHEN c.observed ? 'has_children' THEN '{"has_children": true}' ELSE '{}' END::jsonb
     INTO today FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = c.source;
 
     IF today = previous THEN
@@ -10008,7 +10207,7 @@ END $$;
 CREATE FUNCTION rowpost._refresh_capture(capture_id integer) RETURNS rowpost._capture
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
+    AS $_$
 DECLARE
     stored _capture := (SELECT s FROM _capture s WHERE id = capture_id);
     c _capture := _followed(stored);
@@ -10030,6 +10229,9 @@ BEGIN
         <> ARRAY(SELECT stored.observed -> 'columns' -> name -> fact FROM unnest(stored.key_names) name, unnest('{type,coll}'::text[]) fact)
     THEN
         PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
+    ELSIF NOT _has_key(c) AND (c.observed -> 'epoch', jsonb_path_query_array(c.observed, '$.members.*.file'))
+        <> (stored.observed -> 'epoch', jsonb_path_query_array(stored.observed, '$.members.*.file')) THEN
+        PERFORM _restart_backfills(c.id); -- The rows may have other places now.
     END IF;
     UPDATE _capture
     SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed, catalog_hash, constraints,
@@ -10041,7 +10243,7 @@ BEGIN
     PERFORM _generate_capture(c);
     PERFORM _share_excluded_names(c);
     RETURN c;
-END $$;
+END $_$;
 
 
 --
@@ -10167,6 +10369,7 @@ BEGIN
             WHEN u.left_out = 'excepted' THEN 'it is in except_tables'
             WHEN u.left_out = 'replaced' THEN 'another table has taken its place; capture takes it by itself'
             WHEN u.left_out = 'detached' THEN 'it is a detached partition; capture takes it by itself'
+            WHEN _is_left_to_partitions(q, u.source) THEN 'it has no key, so its partitions are captured by themselves'
             WHEN u.source IN (SELECT relation FROM _replacements(q, NULL) JOIN _capture c ON c.id = capture_id
                     WHERE NOT _can_replace(c, relation) AND (earlier.follow AND s.follow OR _leaves_out(c)))
                 THEN 'it has the former name of a table with other columns; see rowpost.problems'
@@ -10220,7 +10423,7 @@ BEGIN
             last_error = NULL, cause = NULL, advice = NULL, fix = NULL, key = CASE WHEN image ?& $2 THEN image & $2 ELSE key END,
             key_hash = CASE WHEN image ?& $2 THEN %s ELSE key_hash END, lane = CASE WHEN image ?& $2 THEN abs(%2$s %% $3) ELSE lane END
         WHERE capture_id = $1
-        $sql$, q.id, _hash_sql(c, 'image')) USING c.id, c.key_names, q.lanes;
+        $sql$, q.id, _hash_sql(c, 'image')) USING c.id, nullif(c.key_names, '{}'), q.lanes;
     PERFORM _restart_backfills(c.id);
 END $_$;
 
@@ -10960,6 +11163,20 @@ $$;
 
 
 --
+-- Name: _rows_to_confirm(rowpost._repair, bigint, bigint, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._rows_to_confirm(r rowpost._repair, in_copy bigint, missing bigint, extra bigint) RETURNS bigint
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT CASE WHEN lost > greatest(r.rows_allowed, CASE WHEN NOT has_own THEN in_copy / 2 END) THEN lost ELSE 0 END
+    FROM (SELECT unlisted_extra OR rows_extra > 0 FROM _copy_state WHERE capture_id = r.capture_id) s (has_own),
+        LATERAL (SELECT extra - CASE WHEN has_own THEN 0 ELSE missing END) l (lost)
+$$;
+
+
+--
 -- Name: _run_link(integer, integer, text, rowpost._image[], timestamp with time zone, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -11191,6 +11408,40 @@ BEGIN
             _filter_sql(c), _load_excludes_sql(c, '{}')), NULL, NULL);
     END IF;
     PERFORM _advance_compare(r, last, read, next_rows, changed + sent, changed + sent, skipped);
+    RETURN true;
+END $$;
+
+
+--
+-- Name: _save_whole(bigint, bigint, bigint, bigint, bigint, bigint, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._save_whole(repair bigint, step bigint, in_copy bigint, missing bigint, extra bigint, altered bigint, repaired boolean) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '200ms'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    r constant _repair := _take_step(repair, step);
+    c constant _capture := (SELECT s FROM _capture s WHERE id = r.capture_id);
+    q constant _queue := (SELECT s FROM _queue s WHERE id = c.queue_id);
+    withheld constant bigint := CASE WHEN _may_delete(q, r) AND NOT repaired THEN _rows_to_confirm(r, in_copy, missing, extra) ELSE 0 END;
+BEGIN
+    IF extra > 0 AND NOT _may_delete(q, r) AND q.repair = 'exact' THEN
+        -- A migration that no worker has noticed yet may explain them.
+        PERFORM _inspect_partitions(_refresh_capture(c.id));
+        IF EXISTS (SELECT FROM _suspicion WHERE capture_id = c.id AND scope <> 'schema') THEN
+            PERFORM _stop_repair(r), _start_repair(q, c);
+            RETURN true;
+        END IF;
+    END IF;
+    UPDATE _repair SET rows_in_copy = in_copy, rows_different = missing + altered, rows_extra = CASE WHEN repaired THEN 0 ELSE extra END,
+        rows_repaired = CASE WHEN repaired THEN greatest(missing, extra) ELSE 0 END,
+        rows_withheld = withheld, state = CASE WHEN withheld > 0 THEN 'waiting' ELSE 'running' END
+    WHERE id = r.id;
+    UPDATE _copy_state SET unlisted_extra = false, rows_extra = 0 WHERE capture_id = c.id AND (repaired OR extra = 0);
+    PERFORM _begin_phase(r, 'await_own');
     RETURN true;
 END $$;
 
@@ -11700,6 +11951,9 @@ BEGIN
     SELECT array_agg(id) AS ids, (array_agg(scope ORDER BY array_position('{extra_rows,rows}', scope)))[1] AS scope,
         coalesce(string_agg(DISTINCT reason, '; ') FILTER (WHERE scope <> 'schema'), string_agg(DISTINCT reason, '; ')) AS reasons
     INTO causes FROM _suspicion WHERE capture_id = c.id AND (q.repair <> 'off' OR scope = 'schema');
+    IF causes.scope = 'rows' AND NOT _has_key(c) THEN
+        causes.scope := 'extra_rows'; -- A row with another value is one row too many, and one too few.
+    END IF;
     -- A repair that is stuck, or hasn't read any rows yet, starts again with all causes.
     under_way := old.kind = 'repair' AND old.state = 'running' AND old.last_error IS NULL
         AND (old.phase IN ('find_extra', 'compare', 'await_own') OR old.phase = 'delete' AND NOT _are_running(old.writers));
@@ -12069,6 +12323,58 @@ BEGIN
         RETURN QUERY SELECT 'cover', m FROM _watched_tables(c) m JOIN pg_class ON oid = m WHERE relkind <> 'f' AND NOT _sees_truncate(c, m);
     END IF;
 END $$;
+
+
+--
+-- Name: _template_without_key(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._template_without_key() RETURNS text
+    LANGUAGE sql IMMUTABLE
+    RETURN '
+DECLARE
+    op "char";
+    key constant _image := '''';
+    image _image;
+    was _image;
+    context text;
+    hash bigint;
+    event_id bigint;
+    slot bigint;
+    removed _image;
+    added _image;
+    names text[];
+BEGIN
+    IF TG_OP = ''TRUNCATE'' THEN
+        PERFORM _capture_truncate({capture_id}, TG_RELID);
+        RETURN NULL;
+    END IF;{note_new_partition}
+    IF {operation} <> ''INSERT'' THEN
+        removed := # OLD;
+    END IF;
+    IF {operation} <> ''DELETE'' THEN
+        added := # NEW;
+    END IF;
+
+    image := coalesce(added, removed);
+    IF {names_are_current} THEN
+        removed := removed{keep_captured_columns};
+        added := added{keep_captured_columns};
+    ELSE
+        names := _sent_columns(_capture_now({capture_as_json}, TG_RELID, @ image), @ image);
+        removed := removed & names;
+        added := added & names;
+    END IF;
+
+    FOREACH op IN ARRAY ''{d,c}''::"char"[] LOOP
+        image := CASE op WHEN ''d'' THEN removed ELSE added END;
+        IF image IS NOT NULL AND (removed = added) IS NOT TRUE THEN
+            hash := {hash_of_key};
+            {insert_event_in_loop}
+        END IF;
+    END LOOP;
+    RETURN NULL;
+END'::text;
 
 
 --
@@ -12494,6 +12800,33 @@ END $_$;
 
 
 --
+-- Name: _undelivered_among(text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._undelivered_among(queue text, ids bigint[]) RETURNS bigint[]
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_hashjoin TO 'on'
+    SET enable_nestloop TO 'off'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker,operator,admin}');
+BEGIN
+    EXECUTE format($sql$
+        SELECT ARRAY(
+            SELECT id FROM (
+                SELECT id FROM _pending_%1$s WHERE lane = ANY ($2) AND id BETWEEN $3 AND $4
+                UNION ALL
+                SELECT id FROM _parked_%1$s WHERE id BETWEEN $3 AND $4 AND NOT replayed
+            ) undelivered WHERE id IN (SELECT unnest($1)))
+        $sql$, q.id) INTO ids
+    USING ids, ARRAY(SELECT generate_series(0, q.lanes - 1)::smallint), (SELECT min(id) FROM unnest(ids) id), (SELECT max(id) FROM unnest(ids) id);
+    RETURN ids;
+END $_$;
+
+
+--
 -- Name: _undelivered_bytes(text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -12647,18 +12980,10 @@ CREATE FUNCTION rowpost._unusual_events(plan jsonb, relation regclass, old_row r
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 DECLARE
-    c _capture := jsonb_populate_record(NULL::_capture, plan - 'source');
     names constant text[] := @ coalesce(new_row, old_row);
+    c constant _capture := _capture_now(plan, relation, names);
     successor _image; -- the row that has the old key now
 BEGIN
-    c.source := (plan ->> 'source')::oid;
-    IF c.source <> relation AND c.source NOT IN (SELECT pg_partition_ancestors(relation)) THEN
-        -- A restore has changed the OIDs. The captured table is the one whose row trigger isn't inherited.
-        c.source := coalesce((
-            SELECT min(tgrelid) FROM pg_partition_ancestors(relation) ancestor JOIN pg_trigger ON tgrelid = ancestor
-            WHERE tgfoid = to_regproc('_capture_' || c.id) AND tgtype & 1 = 1 AND tgparentid = 0), relation);
-    END IF;
-    c := _follow_names(c, names, c.source <> (plan ->> 'source')::oid);
     old_row := old_row & _sent_columns(c, names);
     new_row := new_row & _sent_columns(c, names);
 
@@ -13142,6 +13467,28 @@ CREATE FUNCTION rowpost._verify_view_unlinked(capture integer, up_to bigint) RET
     AS $$
     SELECT count(*), max(changes.id) FROM _capture_to_verify(capture) c, LATERAL (SELECT id FROM _changes_of(c.id)) changes WHERE changes.id <= up_to
 $$;
+
+
+--
+-- Name: _verify_whole(integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._verify_whole(capture integer, up_to bigint, OUT bytes bigint, OUT is_new boolean, OUT waiting bigint, OUT failed bigint, OUT newest bigint) RETURNS record
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '3s'
+    AS $_$
+DECLARE
+    c constant _capture := _capture_to_verify(capture);
+BEGIN
+    bytes := (SELECT sum(pg_table_size(m)) FROM _members(c.source) m);
+    is_new := EXISTS (SELECT FROM _new_copy WHERE capture_id = c.id);
+    EXECUTE format($sql$
+        SELECT count(*) FILTER (WHERE NOT has_failed), count(*) FILTER (WHERE has_failed), coalesce(max(id), 0) FROM (
+            SELECT id, capture_id, false FROM _pending_%1$s UNION ALL SELECT id, capture_id, status = 'failed' FROM _parked_%1$s WHERE NOT replayed
+        ) undelivered (id, capture_id, has_failed) WHERE capture_id = $1 AND id <= $2
+        $sql$, c.queue_id) INTO waiting, failed, newest USING c.id, up_to;
+END $_$;
 
 
 --
@@ -19127,7 +19474,11 @@ CREATE VIEW rowpost.events WITH (security_barrier='true') AS
         END COLLATE "default") AS source,
         CASE e.op
             WHEN 'm'::"char" THEN to_jsonb(((e.key)::public.hstore OPERATOR(rowpost.->) 'key'::text))
-            ELSE rowpost._jsonb((e.key)::public.hstore)
+            ELSE rowpost._jsonb((
+            CASE
+                WHEN ((e.key)::public.hstore OPERATOR(rowpost.=) ''::public.hstore) THEN e.image
+                ELSE e.key
+            END)::public.hstore)
         END AS key,
         CASE
             WHEN (c.observed ? 'view'::text) THEN NULL::jsonb
@@ -19788,11 +20139,11 @@ ALTER TABLE ONLY rowpost._pending_7_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T05:41:43.930227+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T05:41:43.723774+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T05:41:44.851488+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T05:41:42.296541+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T05:41:43.728917+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T10:32:04.689437+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T10:32:04.278737+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T10:32:06.718045+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T10:32:00.978267+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T10:32:04.284276+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -19814,47 +20165,47 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "alwa
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.687894+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.692444+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.693518+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.707198+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T05:41:43.349563+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T06:41:43.465897+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:41:43.349826+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.357369+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:42.275664+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:42.276078+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:42.276166+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:42.276242+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:42.276317+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.138188+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.138216+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.138223+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.138229+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.138233+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.512718+00:00", "processed_at": "2027-01-04T05:41:43.660712+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:41:43.350041+00:00", "processed_at": "2027-01-04T05:41:43.663113+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:41:43.349937+00:00", "processed_at": "2027-01-04T05:41:43.501064+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "c1031ecc-0942-4a6c-8034-182a82255d7b", "shop": "south"}, "txid": 756, "after": {"sku": "c1031ecc-0942-4a6c-8034-182a82255d7b", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.70813+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 758, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.950928+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 758, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.958482+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T05:41:43.944448+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T05:41:43.956799+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 770, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.488006+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 764, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:41:44.102619+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:41:44.103125+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:41:44.102534+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:41:44.102086+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.102086+00:00", "processed_at": "2027-01-04T05:41:44.451627+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.103125+00:00", "processed_at": "2027-01-04T05:41:44.451627+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.102534+00:00", "processed_at": "2027-01-04T05:41:44.452033+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 779, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.869064+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 779, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.869087+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 771, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T05:41:44.638384+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T06:41:44.813294+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:41:45.015885+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:45.014705+00:00", "processed_at": "2027-01-04T05:41:45.136113+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:45.015731+00:00", "processed_at": "2027-01-04T05:41:45.136113+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:45.015885+00:00", "processed_at": "2027-01-04T05:41:45.136113+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "1"}, "txid": 788, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:45.369566+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.225677+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.234832+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.235992+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.254707+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T10:32:03.485364+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T11:32:03.728859+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T10:32:03.485648+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.503316+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:00.940547+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:00.940972+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:00.941036+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:00.941085+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:00.941131+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.046734+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.046769+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.046775+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.04678+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.04679+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.819595+00:00", "processed_at": "2027-01-04T10:32:04.164673+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T10:32:03.485791+00:00", "processed_at": "2027-01-04T10:32:04.168248+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T10:32:03.485734+00:00", "processed_at": "2027-01-04T10:32:03.789761+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "05b24ed6-3bb6-4807-a577-c0041c020d1b", "shop": "south"}, "txid": 756, "after": {"sku": "05b24ed6-3bb6-4807-a577-c0041c020d1b", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.255608+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 758, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.721706+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 758, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.733646+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T10:32:04.707567+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T10:32:04.72739+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 770, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:05.893743+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 764, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T10:32:04.998557+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T10:32:04.999036+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T10:32:04.998492+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T10:32:04.998024+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.998024+00:00", "processed_at": "2027-01-04T10:32:05.81456+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.999036+00:00", "processed_at": "2027-01-04T10:32:05.81456+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.998492+00:00", "processed_at": "2027-01-04T10:32:05.814964+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 779, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:06.747572+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 779, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:06.747663+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 771, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T10:32:06.229037+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T11:32:06.65251+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T10:32:07.143944+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:07.141718+00:00", "processed_at": "2027-01-04T10:32:07.421631+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:07.143518+00:00", "processed_at": "2027-01-04T10:32:07.421631+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:07.143944+00:00", "processed_at": "2027-01-04T10:32:07.421631+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "1"}, "txid": 788, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:07.866412+00:00", "processed_at": null, "next_attempt_at": null}');
 
 
 --
@@ -19871,20 +20222,20 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.749001"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.775818"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.517963"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.990131"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.608477"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.324913"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.116254"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:03.790906"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.833534"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.347253"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.192236"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.33827"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.619058"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.246278"}');
 
 
 --
 -- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T05:41:45.373456+00:00", "finished_at": null, "rows_repaired": 0}');
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T10:32:07.875499+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -19961,8 +20312,8 @@ INSERT INTO public.room VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '3ef82f82-c073-4436-ae11-e26130894b31');
-INSERT INTO public.stock_all VALUES ('south', 'c1031ecc-0942-4a6c-8034-182a82255d7b');
+INSERT INTO public.stock_all VALUES ('north', '3300ddfa-9252-4638-8b35-320d784abb87');
+INSERT INTO public.stock_all VALUES ('south', '05b24ed6-3bb6-4807-a577-c0041c020d1b');
 
 
 --
@@ -19975,18 +20326,18 @@ INSERT INTO public.stock_all VALUES ('south', 'c1031ecc-0942-4a6c-8034-182a82255
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 05:41:45.150716+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 10:32:07.463278+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 05:41:42.296541+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 05:41:43.723774+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 05:41:43.728917+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 05:41:43.930227+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 05:41:44.851488+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 10:32:00.978267+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 10:32:04.278737+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 10:32:04.284276+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 10:32:04.689437+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 10:32:06.718045+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -19999,16 +20350,16 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17689", "name": "public.products", "epoch": "17689 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17689": {"file": "17689", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17695,products_pkey}', -263391752115790082);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18096", "name": "public.orders", "epoch": "18096 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}, "members": {"18096": {"file": "18096", "name": "public.orders", "triggers": "765 765", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18102,orders_pkey}', 1711920406334571910);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17696", "name": "public.Stock", "epoch": "17696 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17696": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17701": {"file": "17701", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17700,Stock_shop_sku_key}', -8739351503406554887);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17708", "name": "public.retired", "epoch": "17708 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17708": {"file": "17708", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17712,retired_pkey}', -6899557761712359856);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17982", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "624383f7762c198bfe10dff95fa67dd9", "tables": {"1": {"oid": "17958", "name": "public.author", "epoch": "17958 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}}, "2": {"oid": "17965", "name": "public.book", "epoch": "17965 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "758"}}}, "3": {"oid": "17977", "name": "public.note", "epoch": "17977 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "758"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17985": "758"}, "functions": {}}, "functions": {}}, "epoch": "17982 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "758"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "758"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}, "members": {"17958": {"file": "17958", "name": "public.author", "triggers": "759 759", "sees_truncate": true}, "17965": {"file": "17965", "name": "public.book", "triggers": "759 759", "sees_truncate": true}, "17977": {"file": "17977", "name": "public.note", "triggers": "759 759", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18212", "name": "shop.item", "epoch": "18212 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}, "members": {"18212": {"file": "18212", "name": "shop.item", "triggers": "773 773", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18218,item_pkey}', 5910106040047456320);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18360", "name": "public.guest", "epoch": "18360 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}, "members": {"18360": {"file": "18360", "name": "public.guest", "triggers": "783 783", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18367,guest_pkey}', -5701199197270912842);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18352", "name": "public.visit", "epoch": "18352 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}, "members": {"18352": {"file": "18352", "name": "public.visit", "triggers": "789 789", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18359,visit_pkey}', -6735882895721152410);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18368", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "02d55a24fffafffcce8db07f750a529d", "tables": {"4": {"oid": "18352", "name": "public.visit", "epoch": "18352 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18371": "782"}, "functions": {}}, "functions": {}}, "epoch": "18368 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}}, "members": {"18352": {"file": "18352", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18491", "name": "public.room", "epoch": "18491 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}, "members": {"18491": {"file": "18491", "name": "public.room", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18495,room_pkey}', -6363054348679862083);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17705", "name": "public.products", "epoch": "17705 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17705": {"file": "17705", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17711,products_pkey}', -2044486900357589933);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18112", "name": "public.orders", "epoch": "18112 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}, "members": {"18112": {"file": "18112", "name": "public.orders", "triggers": "765 765", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18118,orders_pkey}', 8143735577672791583);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17712", "name": "public.Stock", "epoch": "17712 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17712": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17717": {"file": "17717", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17716,Stock_shop_sku_key}', -7643632099173717863);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17724", "name": "public.retired", "epoch": "17724 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17724": {"file": "17724", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17728,retired_pkey}', 1364166451771841106);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17998", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "bc88cd71579845e4859feb8f7333f421", "tables": {"1": {"oid": "17974", "name": "public.author", "epoch": "17974 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}}, "2": {"oid": "17981", "name": "public.book", "epoch": "17981 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "758"}}}, "3": {"oid": "17993", "name": "public.note", "epoch": "17993 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "758"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"18001": "758"}, "functions": {}}, "functions": {}}, "epoch": "17998 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "758"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "758"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}, "members": {"17974": {"file": "17974", "name": "public.author", "triggers": "759 759", "sees_truncate": true}, "17981": {"file": "17981", "name": "public.book", "triggers": "759 759", "sees_truncate": true}, "17993": {"file": "17993", "name": "public.note", "triggers": "759 759", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18228", "name": "shop.item", "epoch": "18228 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}, "members": {"18228": {"file": "18228", "name": "shop.item", "triggers": "773 773", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18234,item_pkey}', -2963172081283611651);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18376", "name": "public.guest", "epoch": "18376 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}, "members": {"18376": {"file": "18376", "name": "public.guest", "triggers": "783 783", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18383,guest_pkey}', -5868904779591262567);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18368", "name": "public.visit", "epoch": "18368 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}, "members": {"18368": {"file": "18368", "name": "public.visit", "triggers": "789 789", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18375,visit_pkey}', 1756084078703339616);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18384", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "dcef6b5ce95188222df8f0a9c1e51711", "tables": {"4": {"oid": "18368", "name": "public.visit", "epoch": "18368 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18387": "782"}, "functions": {}}, "functions": {}}, "epoch": "18384 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}}, "members": {"18368": {"file": "18368", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18507", "name": "public.room", "epoch": "18507 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}, "members": {"18507": {"file": "18507", "name": "public.room", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18511,room_pkey}', 3625422259418165610);
 
 
 --
@@ -20028,15 +20379,15 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, fals
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (36, '2027-01-04 05:41:43.965025+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-04 05:41:43.965167+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (36, '2027-01-04 10:32:04.739773+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-04 10:32:04.739905+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
 -- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 05:41:41.388586+00');
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 10:31:59.093836+00');
 
 
 --
@@ -20049,7 +20400,7 @@ INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 05:41:41.388586+00');
 -- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-04 05:41:45.370725+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-04 10:32:07.872166+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
 
 
 --
@@ -20090,19 +20441,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 05:41:42.275664+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 05:41:42.276078+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 05:41:42.276166+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 05:41:42.276242+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 05:41:42.276317+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 05:41:43.138188+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 05:41:43.138216+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 05:41:43.138223+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 05:41:43.138229+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 05:41:43.138233+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 05:41:43.349937+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 05:41:43.501064+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 05:41:43.512718+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.660712+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 05:41:43.350041+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 05:41:43.663113+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 10:32:00.940547+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 10:32:00.940972+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 10:32:00.941036+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 10:32:00.941085+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 10:32:00.941131+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 10:32:03.046734+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 10:32:03.046769+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 10:32:03.046775+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 10:32:03.04678+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 10:32:03.04679+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 10:32:03.485734+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 10:32:03.789761+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 10:32:03.819595+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:04.164673+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 10:32:03.485791+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 10:32:04.168248+00', NULL, false);
 
 
 --
@@ -20211,9 +20562,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 764, '2027-01-04 05:41:44.102086+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:44.451627+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 764, '2027-01-04 05:41:44.103125+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:44.451627+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01-04 05:41:44.102534+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 05:41:44.452033+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 764, '2027-01-04 10:32:04.998024+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:05.81456+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 764, '2027-01-04 10:32:04.999036+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:05.81456+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01-04 10:32:04.998492+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 10:32:05.814964+00', '{"actor": "ann"}', false);
 
 
 --
@@ -20286,9 +20637,9 @@ INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (46, 2164311663635207341, 782, '2027-01-04 05:41:45.014705+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:45.136113+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 782, '2027-01-04 05:41:45.015731+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:45.136113+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 782, '2027-01-04 05:41:45.015885+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:45.136113+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (46, 2164311663635207341, 782, '2027-01-04 10:32:07.141718+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:07.421631+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 782, '2027-01-04 10:32:07.143518+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:07.421631+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 782, '2027-01-04 10:32:07.143944+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:07.421631+00', NULL, false);
 
 
 --
@@ -20504,9 +20855,9 @@ INSERT INTO rowpost._open_view_part VALUES (9, 1, 48);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 05:41:43.349563+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 06:41:43.465897+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 05:41:43.349826+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 05:41:43.357369+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 10:32:03.485364+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 11:32:03.728859+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 10:32:03.485648+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 10:32:03.503316+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
 
 
 --
@@ -20525,24 +20876,24 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 764, '2027-01-04 05:41:44.102619+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 764, '2027-01-04 05:41:44.103125+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 764, '2027-01-04 05:41:44.102534+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (38, -5974808321655261486, 764, '2027-01-04 05:41:44.102086+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 05:41:44.483421+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 764, '2027-01-04 10:32:04.998557+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 764, '2027-01-04 10:32:04.999036+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 764, '2027-01-04 10:32:04.998492+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (38, -5974808321655261486, 764, '2027-01-04 10:32:04.998024+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 10:32:05.889322+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 771, '2027-01-04 05:41:44.638384+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 06:41:44.813294+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 771, '2027-01-04 10:32:06.229037+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 11:32:06.65251+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-04 05:41:45.015885+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 05:41:45.159927+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-04 10:32:07.143944+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 10:32:07.492633+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
@@ -20567,10 +20918,10 @@ INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-04 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 05:41:43.687894+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 05:41:43.692444+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 05:41:43.693518+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 05:41:43.707198+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 10:32:04.225677+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 10:32:04.234832+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 10:32:04.235992+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 10:32:04.254707+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20595,7 +20946,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -1514393065101775413, 756, '2027-01-04 05:41:43.70813+00', 3, 72, 1, 'c', '"sku"=>"c1031ecc-0942-4a6c-8034-182a82255d7b", "shop"=>"south"', '"sku"=>"c1031ecc-0942-4a6c-8034-182a82255d7b", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -5166261842410773412, 756, '2027-01-04 10:32:04.255608+00', 3, 72, 0, 'c', '"sku"=>"05b24ed6-3bb6-4807-a577-c0041c020d1b", "shop"=>"south"', '"sku"=>"05b24ed6-3bb6-4807-a577-c0041c020d1b", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20620,8 +20971,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, -1514393065101775413, 756, '2027-01
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 758, '2027-01-04 05:41:43.950928+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-04 05:41:43.958482+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 758, '2027-01-04 10:32:04.721706+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-04 10:32:04.733646+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -20646,7 +20997,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01-04 05:41:44.488006+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01-04 10:32:05.893743+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -20671,8 +21022,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 779, '2027-01-04 05:41:44.869064+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-04 05:41:44.869087+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 779, '2027-01-04 10:32:06.747572+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-04 10:32:06.747663+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -20721,7 +21072,7 @@ INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-0
 -- Data for Name: _pending_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_7_1 VALUES (49, -5248091319717022702, 788, '2027-01-04 05:41:45.369566+00', 10, 19, 14, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_7_1 VALUES (49, -5248091319717022702, 788, '2027-01-04 10:32:07.866412+00', 10, 19, 14, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20747,20 +21098,20 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'd35980b3-1ec2-49f9-bd78-b9a6cc235313', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '3511a007-895f-4d1c-8019-69265f980e7a', 4, '100 years', false, 1, NULL, NULL, true, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'bcd6ef55-b0d1-48f3-8c44-b7461fa23710', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '379f9f81-5136-4276-b2d0-81548f808631', 2, '100 years', false, 1, NULL, NULL, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '22b0f2b6-639e-4fb3-ac8c-80c3b9e8758c', 2, '100 years', false, 1, NULL, NULL, true, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '1d85b5c3-5bce-4908-8916-7756af293122', 2, '100 years', false, 1, NULL, NULL, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', 'f7dbd88c-d987-4dcf-93a0-8b7679fa69ed', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '13403965-7902-4e0f-8abf-e05ad54d124c', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'fd525cae-7ad8-49d0-9eba-1f56c5c4ee1e', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'd24218aa-270d-416c-a8bf-c93475954fad', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'be1ba2b4-dc73-4694-a795-d0a999978b79', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '3d6de198-7c02-4651-a792-66bdeb9dd474', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'afe6c7db-17ec-4c7b-ad15-d0fdfc7ec5ab', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', 'b34d6a83-10ba-47ef-a5b1-dcb31ea3a877', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
 
 
 --
 -- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 'the queue was purged', '{-7031023564381625767,338685560456512020}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 05:41:45.373455+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 05:41:45.373456+00', NULL);
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 'the queue was purged', '{-6677634280156721288,-3479300895734869765}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 10:32:07.875498+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 10:32:07.875499+00', NULL);
 
 
 --
@@ -20773,8 +21124,8 @@ INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 05:41:44.483114+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 05:41:45.157258+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 10:32:05.889002+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 10:32:07.485457+00', true);
 
 
 --
@@ -20788,157 +21139,157 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _seen_definition; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '258689bc-8cbb-c41e-046c-62b2f861ffd3', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '6fb5ddd5-3419-ca5e-b8c4-8cda63ba7646', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '5d7db51c-3e73-2e78-2199-aa896a6f86cc', 'id');
-INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', 'ef57b591-d25c-c89d-a9bb-733044d81820', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '92ba48c9-a89c-4ee9-891c-b628d6943fa0', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '8e2c7baf-04cd-8105-5814-83f5f76f5af0', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '7bd92047-8e45-3a8c-f65a-8aa327b1eae6', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', 'bf3b417c-c9ea-89bd-3386-b58c041a10f9', 'id');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '4b8ab579-8926-986a-05d3-6cfa35c8de35', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '15296dde-4cc2-65ac-b3fe-ab5bc8f04357', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '6011e463-8942-c86e-d829-8c69b64d4a91', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '6011e463-8942-c86e-d829-8c69b64d4a91', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'efd253b0-eb5b-9f72-6a61-aba758b7a571', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '1632f209-757e-cdf5-dace-5d01fdbc5c9c', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '6011e463-8942-c86e-d829-8c69b64d4a91', '');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '2403adc1-3a7f-75ba-1cb7-dcc02d070096', '');
-INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'd0827470-a0e3-2e24-5a3c-11c87add1aef', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'c7d79f31-bbed-c938-aef2-a5e1fc6ea1a8', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (5, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '762630d5-068d-6842-c17a-c155c47b1cd7', 'id');
-INSERT INTO rowpost._seen_definition VALUES (5, 'not_null', '', '204c2172-32c0-ce34-9f28-34e0bff7ad17', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'f5605652-c6f5-bdd6-18f1-73945bc93669', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '8df8a132-4ce3-894b-7448-c2389af45a1f', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '234f72d9-6e6a-4b71-01a4-f70c9b03075c', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', 'db5c2910-89ce-18fa-5fb9-453d70a02539', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '87c7122e-c57c-2192-cd17-f7b9c111ae12', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '24e19c61-36b4-3689-63ea-34ed6399e2d8', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'a8520270-9991-a361-4b40-3a9c3641b6c9', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'f554bce1-de62-95c5-33c5-d5a67fb6e919', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '13c0d366-972f-0297-00cf-5d16b502b233', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '1bd61169-7996-92f6-53bd-d19d73902a60', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'f92d4b18-4684-da1c-167a-17a175420ed3', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', '8afb9beb-6185-c020-3a1d-e539923be899', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'view', '', '2df2d82f-4b87-f104-9b10-0ec4ed75a167', 'public.visit_day');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '4636dd6c-a364-e98a-4af3-8b9d98744688', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', 'aa4c1c14-2eda-2903-0ff1-857c1c356f3c', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'c9d3d233-ffda-6647-0879-744c994d9858', 'id');
-INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '671440bf-fea3-879a-5b98-1025196a6c6b', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '1c0b9208-e41e-86de-5ed4-2dc43b5a494a', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '3ab6251b-c3b8-6d88-788a-29a7c4555156', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '0a35aa3b-84db-f886-5f0b-a893a12ea41e', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', 'b6433e6d-21f2-8431-f154-4483904b88a9', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'afab1f3a-9173-cd6d-34f0-e6045b139af9', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '8d6ba403-5041-071f-24d5-84ce2d50d53d', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '70dac2a4-7ee6-7482-123b-ac576f2b8cc7', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', 'f6645696-82f5-951a-01cf-2c0be9709ede', 'id');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'd12d0cc2-fc1a-2f46-d7fd-1eaeae2373b2', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'ab7e80e9-1288-6aac-332a-7665b4f6f3cd', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '0e642a7b-bfce-40f0-7feb-b51d26835208', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '0e642a7b-bfce-40f0-7feb-b51d26835208', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'ab6d50e7-5711-0eb4-9df8-aa80cac73f4b', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'bf44b7d6-ccb2-8740-ba0b-4ffd11e736a6', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '0e642a7b-bfce-40f0-7feb-b51d26835208', '');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '9acf1733-2608-2e22-d391-18ea2d2552d8', '');
+INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'afc05b44-c44f-810f-9077-0354aef32344', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'd4e8c925-7f12-6ad2-b81c-0aab66a7bf0f', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (5, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '30330243-1e6e-ac11-4a59-5382f87c087f', 'id');
+INSERT INTO rowpost._seen_definition VALUES (5, 'not_null', '', '99a70258-c0d0-f4ca-5f66-680d5172a724', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'fc640360-ea41-e624-a077-4d9313f5fabf', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'dda50b8c-201f-448b-9b16-7d8f942f0f72', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '728c9761-9a05-c049-6556-8b82e1eb67a2', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '6c1bbab8-74d4-8ad5-61e0-5f2663b0be73', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'b7bfe502-6e96-0518-3cff-a8ade58760e1', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '8cc325e4-c90f-91a5-2401-e5a2284bc323', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'a3bc2a7f-3949-37e2-7829-934cade13074', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'cb38cf60-ae17-282c-8340-740f83549b1b', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'a52b0666-db25-575d-2faf-70b457322c5e', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'aad4feb5-7469-c788-4dbb-cdce4f804578', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'd774278c-ae75-f646-a750-9c470bb3d501', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', '6b743ed3-551b-f57b-6879-9a3a365d067e', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'view', '', 'a166a40e-94ed-4de6-e02b-f94b820dc748', 'public.visit_day');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '35a4e8f9-2a20-9e36-9b63-cc77c4d6ff4f', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', 'f2931af5-a6a5-e4f2-7414-32c7086a5b4e', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '26da4ee3-ce85-ec18-79ad-186548d98466', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '385636ac-f61d-4fc3-0c4c-620d6111a2c6', 'id');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 05:41:41.975955+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 05:41:41.977912+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 05:41:41.979669+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 05:41:41.980991+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 05:41:41.982269+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 05:41:41.983692+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 05:41:41.985021+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 05:41:41.98629+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 05:41:41.987491+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 05:41:42.058227+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 05:41:42.05998+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 05:41:42.061647+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 05:41:42.062809+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 05:41:42.06398+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 05:41:42.065257+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 05:41:42.066449+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 05:41:42.067712+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 05:41:42.068998+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 05:41:43.759022+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 05:41:43.760923+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 05:41:43.762718+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 05:41:43.764048+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 05:41:43.765353+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 05:41:43.766615+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 05:41:43.767879+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 05:41:43.769094+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 05:41:43.770386+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 05:41:43.992201+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 05:41:43.994155+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 05:41:43.996047+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 05:41:43.997544+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 05:41:43.998822+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 05:41:44.000064+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 05:41:44.001357+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 05:41:44.00258+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 05:41:44.003919+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 05:41:44.513253+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 05:41:44.515102+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 05:41:44.516833+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 05:41:44.518281+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 05:41:44.519615+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 05:41:44.521052+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 05:41:44.522355+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 05:41:44.523549+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 05:41:44.524764+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 05:41:44.897397+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 05:41:44.89925+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 05:41:44.901023+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 05:41:44.902479+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 05:41:44.903804+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 05:41:44.905054+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 05:41:44.906399+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 05:41:44.907651+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 05:41:44.908805+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 05:41:45.270579+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 05:41:45.272815+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 05:41:45.274895+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 05:41:45.276618+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 05:41:45.278113+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 05:41:45.279783+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 05:41:45.281396+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 05:41:45.282877+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 05:41:45.284321+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 10:32:00.362602+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 10:32:00.369839+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 10:32:00.379203+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 10:32:00.388125+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 10:32:00.39131+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 10:32:00.395936+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 10:32:00.400247+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 10:32:00.408248+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 10:32:00.411252+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 10:32:00.624003+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 10:32:00.633018+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 10:32:00.646397+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 10:32:00.652136+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 10:32:00.660398+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 10:32:00.669915+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 10:32:00.677007+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 10:32:00.685862+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 10:32:00.693087+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 10:32:04.402222+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 10:32:04.41468+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 10:32:04.4239+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 10:32:04.427268+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 10:32:04.43493+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 10:32:04.440033+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 10:32:04.443181+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 10:32:04.450025+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 10:32:04.456084+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 10:32:04.842706+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 10:32:04.851196+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 10:32:04.859919+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 10:32:04.868143+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 10:32:04.872397+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 10:32:04.87813+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 10:32:04.884049+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 10:32:04.894819+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 10:32:04.899961+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 10:32:05.996117+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 10:32:06.003887+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 10:32:06.008848+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 10:32:06.017814+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 10:32:06.024631+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 10:32:06.032031+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 10:32:06.040082+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 10:32:06.043898+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 10:32:06.051156+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 10:32:06.876694+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 10:32:06.892691+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 10:32:06.907337+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 10:32:06.918327+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 10:32:06.926903+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 10:32:06.930623+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 10:32:06.940356+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 10:32:06.944049+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 10:32:06.95626+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 10:32:07.692179+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 10:32:07.702541+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 10:32:07.712474+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 10:32:07.720182+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 10:32:07.727555+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 10:32:07.732011+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 10:32:07.736023+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 10:32:07.742544+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 10:32:07.748072+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17689", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17708", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17696", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17982", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18096", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18212", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18360", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18352", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18368", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18491", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17705", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17724", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17712", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17998", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18112", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18228", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18376", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18368", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18384", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18507", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '5ad661e9-fabc-4430-a9a8-b5b3ea4c760c');
+INSERT INTO rowpost._since_crash VALUES (true, '644aadab-1a1f-4171-bec0-f70f1dfdc210');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (32, '2027-01-04 05:41:43.961868+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 758);
-INSERT INTO rowpost._stale VALUES (33, '2027-01-04 05:41:43.961868+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 758);
-INSERT INTO rowpost._stale VALUES (35, '2027-01-04 05:41:43.962486+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 758);
+INSERT INTO rowpost._stale VALUES (32, '2027-01-04 10:32:04.736909+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 758);
+INSERT INTO rowpost._stale VALUES (33, '2027-01-04 10:32:04.736909+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 758);
+INSERT INTO rowpost._stale VALUES (35, '2027-01-04 10:32:04.737476+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 758);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (7882760731252065973, 3, 'it was captured', '2027-01-04 05:41:42.266929+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-5142393337929503137, 3, 'the queue was purged', '2027-01-04 05:41:42.282219+00', 'extra_rows');
-INSERT INTO rowpost._suspicion VALUES (-3725887085734451908, 4, 'it was captured', '2027-01-04 05:41:43.866428+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (8935324243016392845, 8, 'it was captured', '2027-01-04 05:41:45.176683+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-1247265229667349152, 9, 'it was captured', '2027-01-04 05:41:45.218396+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-7031023564381625767, 10, 'it was captured', '2027-01-04 05:41:45.360227+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (338685560456512020, 10, 'the queue was purged', '2027-01-04 05:41:45.368285+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-2952239466511048294, 3, 'it was captured', '2027-01-04 10:32:00.930749+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-5512669719374503691, 3, 'the queue was purged', '2027-01-04 10:32:00.956473+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-2451122580771488911, 4, 'it was captured', '2027-01-04 10:32:04.59142+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (1093784077096815779, 8, 'it was captured', '2027-01-04 10:32:07.520266+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-4489952052096369212, 9, 'it was captured', '2027-01-04 10:32:07.570661+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-6677634280156721288, 10, 'it was captured', '2027-01-04 10:32:07.84222+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-3479300895734869765, 10, 'the queue was purged', '2027-01-04 10:32:07.864974+00', 'extra_rows');
 
 
 --
@@ -20970,172 +21321,174 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 758, '2027-01-04 05:41:43.944448+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 758, '2027-01-04 05:41:43.956799+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 758, '2027-01-04 10:32:04.707567+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 758, '2027-01-04 10:32:04.72739+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 05:41:40.549522', 45, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 05:41:40.549522', 28, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', 4566186, 'postgres', '2027-01-04 05:41:40.549522', 27, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -765200676, 'postgres', '2027-01-04 05:41:40.549522', 58, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', -389693452, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -409444999, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1878096845, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -1655948399, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', 329830100, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1910799173, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1518945770, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -916098959, 'postgres', '2027-01-04 05:41:40.549522', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1308268459, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 190053569, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 05:41:40.549522', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 05:41:40.549522', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -879324256, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -345690282, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 50709664, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', 1748664397, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -2031876687, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 1857285496, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 131677948, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 1508773933, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -803995172, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1002688168, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1533700087, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -2070503937, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 73173393, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 1745875696, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-04 05:41:40.549522', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 182916915, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 10:31:57.662836', 129, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 10:31:57.662836', 93, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 10:31:57.662836', 40, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -765200676, 'postgres', '2027-01-04 10:31:57.662836', 149, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', -389693452, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 10:31:57.662836', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1918650883, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -1655948399, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -886407436, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1817357413, 'postgres', '2027-01-04 10:31:57.662836', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1308268459, 'postgres', '2027-01-04 10:31:57.662836', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 190053569, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 10:31:57.662836', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 10:31:57.662836', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', 1436893791, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', 1978716839, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 844065015, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 131308319, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 131677948, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 1508773933, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 791063383, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1025140430, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 10:31:57.662836', 12, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 10:31:57.662836', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 10:31:57.662836', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 10:31:57.662836', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 10:31:57.662836', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', 55840644, 'postgres', '2027-01-04 10:31:57.662836', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 10:31:57.662836', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1062943820, 'postgres', '2027-01-04 10:31:57.662836', 16, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 10:31:57.662836', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 10:31:57.662836', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 182916915, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
 
 
 --
@@ -23318,6 +23671,13 @@ REVOKE ALL ON FUNCTION rowpost._can_replace(c rowpost._capture, target regclass)
 
 
 --
+-- Name: FUNCTION _cancel_refused_rows(queue_id integer, hashes bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel_refused_rows(queue_id integer, hashes bigint[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _canonical(value text, kind text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -23414,6 +23774,13 @@ REVOKE ALL ON FUNCTION rowpost._capture_for_step(capture integer) FROM PUBLIC;
 
 REVOKE ALL ON FUNCTION rowpost._capture_is_whole(capture_id integer) FROM PUBLIC;
 GRANT ALL ON FUNCTION rowpost._capture_is_whole(capture_id integer) TO pg_monitor;
+
+
+--
+-- Name: FUNCTION _capture_now(plan jsonb, relation regclass, names text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._capture_now(plan jsonb, relation regclass, names text[]) FROM PUBLIC;
 
 
 --
@@ -23557,6 +23924,13 @@ REVOKE ALL ON FUNCTION rowpost._check_keep_processed(keep_processed interval) FR
 
 
 --
+-- Name: FUNCTION _check_key_for_sink(q rowpost._queue, source regclass, key text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._check_key_for_sink(q rowpost._queue, source regclass, key text[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _check_may_capture(role name, relation regclass, called text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -23617,6 +23991,13 @@ REVOKE ALL ON FUNCTION rowpost._choose_key(source regclass, wanted text[]) FROM 
 --
 
 REVOKE ALL ON FUNCTION rowpost._chunk_end(b rowpost._backfill, c rowpost._capture, chunk integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _chunk_end_by_place(b rowpost._backfill, c rowpost._capture, chunk bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._chunk_end_by_place(b rowpost._backfill, c rowpost._capture, chunk bigint) FROM PUBLIC;
 
 
 --
@@ -23841,6 +24222,13 @@ REVOKE ALL ON FUNCTION rowpost._definitions(c rowpost._capture) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._delete_extra_rows(q rowpost._queue, r rowpost._repair) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _delivered_rows_sql(c rowpost._capture, rows text, names text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._delivered_rows_sql(c rowpost._capture, rows text, names text[]) FROM PUBLIC;
 
 
 --
@@ -24074,6 +24462,13 @@ REVOKE ALL ON FUNCTION rowpost._explain_not_requeued(q rowpost._queue, ids bigin
 --
 
 REVOKE ALL ON FUNCTION rowpost._explains_extra_rows(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _fail_backfill(backfill bigint, error text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._fail_backfill(backfill bigint, error text) FROM PUBLIC;
 
 
 --
@@ -24315,6 +24710,13 @@ REVOKE ALL ON FUNCTION rowpost._has_events(segment regclass) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _has_key(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._has_key(c rowpost._capture) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _has_key_sql(c rowpost._capture, by_text boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -24501,6 +24903,13 @@ REVOKE ALL ON FUNCTION rowpost._is_empty_view_part(capture integer, number bigin
 --
 
 REVOKE ALL ON FUNCTION rowpost._is_intact(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _is_left_to_partitions(q rowpost._queue, relation regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_left_to_partitions(q rowpost._queue, relation regclass) FROM PUBLIC;
 
 
 --
@@ -24868,6 +25277,13 @@ REVOKE ALL ON FUNCTION rowpost._lock_queue(queue text, levels text[]) FROM PUBLI
 
 
 --
+-- Name: FUNCTION _lock_repair(repair bigint, given_step bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._lock_repair(repair bigint, given_step bigint) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _lock_tables(tables regclass[], exclusive boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -24921,6 +25337,13 @@ REVOKE ALL ON FUNCTION rowpost._may_be_row_error(state text) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._may_delete(q rowpost._queue, r rowpost._repair) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _may_repair_whole(repair bigint, in_copy bigint, missing bigint, extra bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._may_repair_whole(repair bigint, in_copy bigint, missing bigint, extra bigint) FROM PUBLIC;
 
 
 --
@@ -25092,10 +25515,10 @@ REVOKE ALL ON FUNCTION rowpost._note_outage(queue text, summary bytea, fix bytea
 
 
 --
--- Name: FUNCTION _note_sink(queue text, is_copy boolean, keeps_transactions boolean); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _note_sink(queue text, is_copy boolean, keeps_transactions boolean, needs_key boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._note_sink(queue text, is_copy boolean, keeps_transactions boolean) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._note_sink(queue text, is_copy boolean, keeps_transactions boolean, needs_key boolean) FROM PUBLIC;
 
 
 --
@@ -25760,6 +26183,13 @@ REVOKE ALL ON FUNCTION rowpost._row_format(shape_id integer) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _rows_to_confirm(r rowpost._repair, in_copy bigint, missing bigint, extra bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._rows_to_confirm(r rowpost._repair, in_copy bigint, missing bigint, extra bigint) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _run_link(capture integer, link integer, statement text, changed rowpost._image[], since timestamp with time zone, alone boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -25820,6 +26250,13 @@ REVOKE ALL ON FUNCTION rowpost._save_extra_keys(repair bigint, step bigint, last
 --
 
 REVOKE ALL ON FUNCTION rowpost._save_overwrite(repair bigint, step bigint, after text[], last text[], read bigint, next_rows integer, changed bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _save_whole(repair bigint, step bigint, in_copy bigint, missing bigint, extra bigint, altered bigint, repaired boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._save_whole(repair bigint, step bigint, in_copy bigint, missing bigint, extra bigint, altered bigint, repaired boolean) FROM PUBLIC;
 
 
 --
@@ -26075,6 +26512,13 @@ REVOKE ALL ON FUNCTION rowpost._tasks_of_capture(q rowpost._queue, c rowpost._ca
 
 
 --
+-- Name: FUNCTION _template_without_key(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._template_without_key() FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _tidy(queue text, delivering boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -26205,6 +26649,13 @@ REVOKE ALL ON FUNCTION rowpost._uncaptured(q rowpost._queue, tables oid[]) FROM 
 --
 
 REVOKE ALL ON FUNCTION rowpost._undefine_lastval() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _undelivered_among(queue text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._undelivered_among(queue text, ids bigint[]) FROM PUBLIC;
 
 
 --
@@ -26408,6 +26859,13 @@ REVOKE ALL ON FUNCTION rowpost._verify_view_undelivered(capture integer, keys js
 --
 
 REVOKE ALL ON FUNCTION rowpost._verify_view_unlinked(capture integer, up_to bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _verify_whole(capture integer, up_to bigint, OUT bytes bigint, OUT is_new boolean, OUT waiting bigint, OUT failed bigint, OUT newest bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._verify_whole(capture integer, up_to bigint, OUT bytes bigint, OUT is_new boolean, OUT waiting bigint, OUT failed bigint, OUT newest bigint) FROM PUBLIC;
 
 
 --

@@ -24,7 +24,7 @@ final class MigrationChecker {
         for (String table : source.lines(TABLES)) {
             // The copy keeps the columns that the source has dropped.
             List<String> columns = Migrator.columns(source, table);
-            String digest = "SELECT count(*), md5(string_agg(ROW(%s)::text, ',' ORDER BY id)) FROM %s"
+            String digest = "SELECT count(*), md5(string_agg(ROW(%1$s)::text, ',' ORDER BY ROW(%1$s)::text)) FROM %2$s"
                     .formatted(String.join(", ", columns), table);
             if (target.text("SELECT to_regclass(?) IS NULL", table).equals("t")
                     || !Migrator.columns(target, table).containsAll(columns)

@@ -17,10 +17,12 @@ final class Migrator {
             CREATE TABLE shop.customers (id integer PRIMARY KEY, visits integer NOT NULL, points integer NOT NULL DEFAULT 0);
             CREATE TABLE shop.readings (id integer PRIMARY KEY, visits integer NOT NULL) PARTITION BY RANGE (id);
             CREATE TABLE shop.readings_0 PARTITION OF shop.readings FOR VALUES FROM (1) TO (1001);
+            CREATE TABLE shop.tags (id integer, visits integer);
+            INSERT INTO shop.tags SELECT id / 3, 0 FROM generate_series(3, 3000) id;
             INSERT INTO shop.customers SELECT id, 0 FROM generate_series(1, 1300) id;
             INSERT INTO shop.readings SELECT id, 0 FROM generate_series(1, 1000) id;
             SELECT rowpost.capture_schema('copy', 'shop');
-            SELECT rowpost.backfill('copy', t::regclass) FROM unnest('{shop.customers,shop.readings}'::text[]) t""";
+            SELECT rowpost.backfill('copy', t::regclass) FROM unnest('{shop.customers,shop.readings,shop.tags}'::text[]) t""";
 
     /** A lock that didn't come in time, and a deadlock with a writer. */
     private static final Set<String> EXPECTED = Set.of("55P03", "40P01");
@@ -81,6 +83,8 @@ final class Migrator {
         run(source, """
                 UPDATE shop.%1$s SET visits = visits + 1 WHERE id BETWEEN %2$d AND %2$d + 10 OR id = %3$d + 1;
                 DELETE FROM shop.%1$s WHERE id = %3$d;
+                UPDATE shop.tags SET visits = (visits + 1) %% 2 WHERE id BETWEEN %2$d AND %2$d + 10;
+                INSERT INTO shop.tags VALUES (%2$d, 0), (%2$d, NULL);
                 SELECT pg_sleep(0.05)""".formatted(random.nextBoolean() ? "customers" : "readings", first, removable), "writes to shop");
     }
 
