@@ -72,7 +72,8 @@ final class SchemaCopy {
     /** Returns false if it is useless to go on. */
     private boolean runAll(List<Dump.Entry> entries) throws SQLException {
         for (Dump.Entry entry : entries) {
-            if (entry.needs().stream().anyMatch(failed::contains)) {
+            // An extension that needs a refused one is refused too, and needs a fix of its own.
+            if (entry.needs().stream().anyMatch(failed::contains) && !entry.kind().equals("EXTENSION")) {
                 failed.add(entry.number());
             } else if (!present.contains(entry.id())) {
                 try {
@@ -97,6 +98,11 @@ final class SchemaCopy {
 
     private void refused(Dump.Entry entry, SQLException error) throws SQLException {
         String state = PostgresErrors.state(error);
+        if (entry.kind().equals("SCHEMA") && state.equals("42501") && hasExtension(entry)) {
+            // Such a schema often belongs to the superuser who created the extension. Here it gets the target's role.
+            target.run("CREATE SCHEMA " + Quote.name(entry.name()));
+            return;
+        }
         failed.add(entry.number());
         if (lacksBasics && state.matches(UNDEFINED) && !entry.kind().equals("EXTENSION")) {
             return;
@@ -111,6 +117,13 @@ final class SchemaCopy {
         lacksBasics |= entry.kind().equals("EXTENSION");
         refusals.computeIfAbsent(new Refusal(PostgresErrors.message(error), fix(entry, state)), same -> new ArrayList<>())
                 .add(entry.toString());
+    }
+
+    private boolean hasExtension(Dump.Entry schema) throws SQLException {
+        return !source.read(() -> source.rows(
+                        "SELECT FROM pg_extension WHERE extnamespace = ?::int8::oid",
+                        schema.id().oid()))
+                .isEmpty();
     }
 
     private String fix(Dump.Entry entry, String state) throws SQLException {

@@ -58,7 +58,7 @@ class ManualTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"migrate", "run", "status", "doctor", "requeue", "backfill", "replay", "preview"})
+    @ValueSource(strings = {"migrate", "run", "status", "doctor", "requeue", "backfill", "replay", "preview", "move"})
     void everyOptionIsInTheManual(String command) throws IOException {
         String manual = Files.readString(Path.of("docs/cli.md")) + Files.readString(Path.of("docs/migrations.md"));
 
