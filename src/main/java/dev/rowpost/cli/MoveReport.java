@@ -94,7 +94,7 @@ final class MoveReport implements MoveListener {
     }
 
     int stopped() {
-        terminal.note("Stopped. The same command resumes the move, and the source queues its changes until then."
+        note("Stopped. The same command resumes the move, and the source queues its changes until then."
                 + " To give it up, run: rowpost uninstall --to URL");
         return isReady ? Exit.OK : Exit.UNFINISHED;
     }

@@ -42,6 +42,7 @@ public final class Move implements AutoCloseable {
      * Empty if the target has no move.
      *
      * @throws ConfigurationException if it has one from another source
+     * @throws IllegalStateException if a table was renamed in the source, and not yet in the target
      */
     public static Optional<Move> find(PostgresUrl sourceUrl, PostgresUrl targetUrl) throws SQLException {
         try (Sessions sessions = new Sessions()) {
@@ -56,6 +57,7 @@ public final class Move implements AutoCloseable {
                         "the target's move is from the database %s, and %s lacks its queue; check both URLs"
                                 .formatted(found.get().source(), sourceUrl));
             }
+            new RenamedTables(source, target).requireNone();
             Move move = new Move(targetUrl, found.get().scope(), source, target, sessions.open(targetUrl));
             sessions.leaveOpen();
             return Optional.of(move);
@@ -104,6 +106,7 @@ public final class Move implements AutoCloseable {
             throw new IllegalStateException("another cut-over of this move is in its last step; wait for it");
         }
         isLocked = true;
+        new RenamedTables(source, target).requireNone();
         MoveState state;
         do {
             state = state();

@@ -41,7 +41,7 @@ public final class MoveRemoval {
             Uninstall.Result result = fromSource(source, isGivenUp, force, lines);
             if (result.removed()) {
                 lines.add(
-                        TargetCleanup.run(target)
+                        TargetCleanup.run(targetUrl, target)
                                 ? "The target has nothing of Rowpost's."
                                 : "The target keeps the schema rowpost_target, which has more than this move's tables.");
                 if (isGivenUp) {

@@ -1,19 +1,16 @@
 package dev.rowpost.move;
 
-import dev.rowpost.monitor.Problem;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.schema.Migrator;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Takes a move from its state to the end. Each step can be repeated, so a kill may come at any point. */
 final class MoveSteps {
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final Duration LOOK_FOR_PROBLEMS = Duration.ofSeconds(10);
 
     /** A build fails if the source's DDL hasn't reached the copy yet, which takes a worker a moment. */
     private static final int BUILD_ATTEMPTS = 2;
@@ -28,8 +25,7 @@ final class MoveSteps {
     private final SqlSession target;
     private final Move move;
     private final MoveQueue queue;
-    private final Set<String> knownProblems = new HashSet<>();
-    private long lookedAt = System.nanoTime();
+    private final ProblemWatch problems;
 
     MoveSteps(MoveOptions options, MoveListener listener, MoveWorker worker, Sessions sessions) throws SQLException {
         this.options = options;
@@ -40,6 +36,7 @@ final class MoveSteps {
         target = sessions.open(options.target());
         move = new Move(options.target(), options.scope(), source, target, sessions.open(options.target()));
         queue = new MoveQueue(source);
+        problems = new ProblemWatch(source, target, listener);
     }
 
     /** A new run goes through the steps again, so it builds the indexes that have come since, and repairs the copy. */
@@ -72,7 +69,7 @@ final class MoveSteps {
                 }
                 case FINISHED -> {
                     worker.stop();
-                    TargetCleanup.run(target);
+                    TargetCleanup.run(options.target(), target);
                     return findings;
                 }
             }
@@ -136,16 +133,20 @@ final class MoveSteps {
             Findings findings = new Findings();
             Optional<RestorePlan> plan = new Preparation(source, target, options).plan(findings);
             catchUp(findings);
+            new RenamedTables(source, target).find().forEach(one -> findings.add(one.problem(), one.fix()));
             if (plan.isEmpty() || !findings.isClear()) {
                 return findings;
             }
             worker.stop();
             new IndexBuilder(options, sessions, findings).run(plan.get(), target, listener);
-            if (findings.isClear() || attempt == BUILD_ATTEMPTS) {
-                new FirstRefresh(source, target, options.scope()).fill(listener);
+            if (!findings.isClear() && attempt == BUILD_ATTEMPTS) {
                 return findings;
             }
             worker.requireRunning(move::assignment);
+            if (findings.isClear()) {
+                MaterializedViews.refresh(new Databases(source, target, Map.of()), name -> false);
+                return findings;
+            }
             Thread.sleep(BEFORE_NEXT_ATTEMPT.toMillis());
         }
     }
@@ -170,17 +171,9 @@ final class MoveSteps {
     private void pause() throws SQLException, InterruptedException {
         worker.requireRunning(move::assignment);
         Thread.sleep(POLL.toMillis());
-        if (System.nanoTime() - lookedAt > LOOK_FOR_PROBLEMS.toNanos() && move.state().compareTo(MoveState.FOLLOWING) <= 0) {
-            if (source.read(() -> MoveRecord.queueUid(source)).isEmpty()) {
-                throw new IllegalStateException("the queue move was dropped in the source, so the copy no longer follows");
-            }
-            for (Problem problem : queue.problems()) {
-                // Counts and ages change while a problem lasts.
-                if (knownProblems.add(problem.problem().replaceAll("\\d", ""))) {
-                    listener.note("Problem: " + problem.problem() + (problem.fix() == null ? "" : " Fix: " + problem.fix()));
-                }
-            }
-            lookedAt = System.nanoTime();
+        // A cut-over pauses the queue, which is no problem.
+        if (problems.isDue() && move.state().compareTo(MoveState.FOLLOWING) <= 0) {
+            problems.look();
         }
     }
 }

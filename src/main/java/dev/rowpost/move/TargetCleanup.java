@@ -1,6 +1,7 @@
 package dev.rowpost.move;
 
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -10,7 +11,8 @@ final class TargetCleanup {
     private TargetCleanup() {}
 
     /** Returns whether the schema {@code rowpost_target} is gone. It stays if another queue's sink or the user has something in it. */
-    static boolean run(SqlSession target) throws SQLException {
+    static boolean run(PostgresUrl url, SqlSession target) throws SQLException {
+        TargetWatch.removeLeftovers(url.dataSource());
         return target.write(() -> dropTables(target));
     }
 

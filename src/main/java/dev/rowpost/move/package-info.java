@@ -1,5 +1,9 @@
 /**
- * The two commands that end the move of a database.
+ * The commands that move a database: {@code move}, {@code cutover} and {@code uninstall}.
+ *
+ * <p>For {@code move}, read {@code Mover}, then {@code Preparation} for the checks and the schema, and {@code MoveSteps} for
+ * the rest. {@code MoveRecord} is its state in the target, and {@code Move} is what the cut-over needs of it. The target's
+ * triggers are enabled only while delivery is paused, and each step can be repeated.
  *
  * <p>{@code Cutover} compares what no queue carries: {@code Losses} finds the data that the target lacks,
  * {@code Sequences} moves its sequences on, and {@code SourceWatch} shows whether such data changed meanwhile.

@@ -120,6 +120,21 @@ class MoveCommandTest {
     }
 
     @Test
+    void aTableThatIsRenamedInTheSourceStopsTheCutOverUntilItsCopyIsRenamed() {
+        source.run("CREATE TABLE a (id int PRIMARY KEY); INSERT INTO a VALUES (1)");
+        Cli move = scene.startUntilReady();
+        source.run("CREATE SCHEMA s; ALTER TABLE a RENAME TO b; ALTER TABLE b SET SCHEMA s");
+
+        String complaint = scene.run("cutover").complaint(Exit.UNFINISHED);
+        assertThat(complaint).contains("public.a is now s.b");
+        target.run(complaint.replaceFirst(".*In the target: ", ""));
+
+        scene.run("cutover").succeeded();
+        move.succeeded();
+        assertThat(target.lines("TABLE s.b")).containsExactly("1");
+    }
+
+    @Test
     void rowsThatBreakAValidForeignKeyStopTheMoveUntilTheyAreCorrected() {
         source.run("CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (id int PRIMARY KEY, a int REFERENCES a)");
         source.superuser().run("SET session_replication_role = replica; INSERT INTO b VALUES (1, 4711)");

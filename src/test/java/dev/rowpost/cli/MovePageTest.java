@@ -14,10 +14,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -38,10 +38,10 @@ class MovePageTest {
     private final Scratch scratch = new Scratch();
 
     @AutoClose
-    private final TestDatabase target = TestDatabase.empty();
+    private final TestDatabase target = TestDatabase.empty("ENCODING 'UTF8' LOCALE 'C'");
 
     private Map<String, String> urls = Map.of();
-    private Cli worker;
+    private Cli background;
 
     @TempDir
     private Path folder;
@@ -53,13 +53,20 @@ class MovePageTest {
         Database source = new Server(scratch, Path.of(oldBin), "fsync=off")
                 .createDatabase()
                 .run(Files.readString(SCHEMA));
-        urls = Map.of("SOURCE_URL", source.url(), "TARGET_URL", target.url());
+        urls = Map.of("ROWPOST_URL", source.url(), "TARGET_URL", target.url());
         String original = dump(source.url(), "--schema-only");
 
-        follow("1. Copy the schema", () -> {});
-        follow("2. Capture and load", () -> source.run(WRITES));
+        follow("1. Check", () -> {});
+        follow("2. Move", () -> source.run(WRITES));
+        MoveScene.awaitReady(background);
         source.run(WRITES);
-        cutOver(target::run);
+        List<String> overview = commands("Move a database");
+        assertThat(overview).containsAll(commands("2. Move")).containsAll(commands("4. Remove Rowpost"));
+        Cli cutover = start(overview.get(1));
+        MoveScene.until(() -> cutover.out().contains("Stop writes now") || !cutover.isRunning());
+        cutover.pressEnter().succeeded();
+        background.succeeded();
+        follow("4. Remove Rowpost", () -> {});
 
         assertThat(dump(source.url(), "--schema-only")).isEqualTo(original);
         assertThat(dump(target.url(), "--data-only").lines())
@@ -68,10 +75,17 @@ class MovePageTest {
         assertThat(target.lines("SELECT tgenabled FROM pg_trigger WHERE tgname = 'touch'"))
                 .containsExactly("O");
 
-        urls = Map.of("SOURCE_URL", target.url(), "TARGET_URL", source.url());
+        urls = Map.of("ROWPOST_URL", target.url(), "TARGET_URL", source.url());
         follow("The way back", () -> {});
         target.run(WRITES);
-        cutOver(source::run);
+        start("rowpost cutover back")
+                .succeeded()
+                .out()
+                .lines()
+                .filter(line -> line.endsWith(";"))
+                .forEach(source::run);
+        assertThat(background.stop()).isZero();
+        start("rowpost uninstall").succeeded();
         assertThat(dump(source.url(), "--data-only").lines())
                 .containsExactlyInAnyOrderElementsOf(
                         dump(target.url(), "--data-only").lines().toList());
@@ -83,7 +97,7 @@ class MovePageTest {
         TestDatabase source = target.closeLater(TestDatabase.migrated());
         source.run(Files.readString(SCHEMA))
                 .run("SELECT rowpost.create_queue('q'); SELECT rowpost.capture_schema('q', 'public')");
-        urls = Map.of("SOURCE_URL", source.url(), "TARGET_URL", target.url());
+        urls = Map.of("ROWPOST_URL", source.url(), "TARGET_URL", target.url());
 
         follow("Dump a database that has Rowpost", () -> {});
 
@@ -92,38 +106,44 @@ class MovePageTest {
                 .containsExactly("touch");
     }
 
-    private void cutOver(Consumer<String> inTarget) throws IOException {
-        String printed = follow("3. Cut over", () -> {});
-        printed.lines().filter(line -> line.endsWith(";")).forEach(inTarget);
-        assertThat(worker.stop()).isZero();
-        follow("4. Remove Rowpost", () -> {});
-    }
-
-    /** Runs a section's commands, each of which must succeed. Returns what the last {@code rowpost} printed. */
-    private String follow(String heading, Runnable afterEachLine) throws IOException {
-        Path config = Files.writeString(
-                scratch.path("rowpost.yaml"),
-                ManualTest.find(PAGE, "(?s)```yaml\n(.*?)```").get(0));
-        String printed = "";
-        for (String line : ManualTest.find(PAGE, "(?s)## " + Pattern.quote(heading) + "\n.*?```sh\n(.*?)```")
-                .get(0)
-                .lines()
-                .toList()) {
-            String[] arguments = Stream.concat(
-                            Stream.of(line.replace(" &", "").split(" ", -1)).skip(1),
-                            Stream.of("--config", config.toString()))
-                    .toArray(String[]::new);
+    /** Runs a section's commands, each of which must succeed. */
+    private void follow(String heading, Runnable afterEachLine) throws IOException {
+        for (String line : commands(heading)) {
             if (!line.startsWith("rowpost ")) {
                 shell(line);
             } else if (line.endsWith(" &")) {
-                worker = Cli.start(urls, arguments);
-                target.closeLater(worker::stop);
+                background = start(line.replace(" &", ""));
             } else {
-                printed = Cli.run(urls, arguments).succeeded().out();
+                start(line).succeeded();
             }
             afterEachLine.run();
         }
-        return printed;
+    }
+
+    private static List<String> commands(String heading) throws IOException {
+        return ManualTest.find(PAGE, "(?s)# " + Pattern.quote(heading) + "\n.*?```sh\n(.*?)```")
+                .get(0)
+                .lines()
+                .map(line -> line.replaceFirst(" +# .*", ""))
+                .toList();
+    }
+
+    /** A command with {@code --to} gets no configuration. */
+    private Cli start(String line) throws IOException {
+        List<String> arguments = new ArrayList<>(Stream.of(line.split(" ", -1))
+                .skip(1)
+                .map(word -> word.replace("\"$TARGET_URL\"", urls.getOrDefault("TARGET_URL", "")))
+                .toList());
+        if (!arguments.contains("--to")) {
+            String yaml = ManualTest.find(PAGE, "(?s)## The way back\n.*?```yaml\n(.*?)```")
+                    .get(0);
+            arguments.add("--config=" + Files.writeString(scratch.path("rowpost.yaml"), yaml));
+        }
+        Map<String, String> environment = new HashMap<>(urls);
+        environment.put("PATH", Programs.dumpTools(target).toString());
+        Cli cli = Cli.start(environment, arguments.toArray(String[]::new));
+        target.closeLater(cli::stop);
+        return cli;
     }
 
     private void shell(String line) {
