@@ -15,7 +15,9 @@ import org.junit.jupiter.api.Test;
 class MoveCommandTest {
     private static final String WRITES = """
             INSERT INTO loan (day, member, book) VALUES ('2025-05-05', 1, '1001'); UPDATE member SET standing = 'regular' WHERE id < 9;
-            INSERT INTO fine SELECT max(id) + 1, 3, 5 FROM fine; UPDATE "Book" SET shelf = -shelf WHERE shelf = 1""";
+            INSERT INTO fine SELECT max(id) + 1, 3, 5 FROM fine; UPDATE "Book" SET shelf = -shelf WHERE shelf = 1;
+            DELETE FROM visit WHERE ctid = (SELECT min(ctid) FROM visit); UPDATE turn SET place = 3 - place;
+            INSERT INTO map VALUES (2, 'new', 1); INSERT INTO search VALUES ('2024-01-01', 'x'); INSERT INTO shelved VALUES ('1001')""";
 
     @AutoClose
     private final MoveScene scene = new MoveScene(TestDatabase.migrated());

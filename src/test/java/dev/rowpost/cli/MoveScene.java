@@ -109,7 +109,7 @@ final class MoveScene implements AutoCloseable {
                 UNION ALL SELECT concat_ws(' ', conrelid::regclass, conname, pg_get_constraintdef(oid), obj_description(oid, 'pg_constraint'))
                 FROM pg_constraint WHERE connamespace IN (TABLE own)
                 UNION ALL SELECT concat_ws(' ', 'trigger', tgrelid::regclass, tgname, tgenabled)
-                FROM pg_trigger WHERE tgrelid IN (TABLE tables) AND tgname !~ '^(!rowpost|RI_)'
+                FROM pg_trigger WHERE tgrelid IN (TABLE tables) AND tgname !~ '^!rowpost|_ConstraintTrigger_'
                 UNION ALL SELECT concat_ws(' ', 'rule', ev_class::regclass, rulename, ev_enabled) FROM pg_rewrite WHERE ev_class IN (TABLE tables)
                 ORDER BY 1""");
     }

@@ -12,6 +12,24 @@ CREATE INDEX loan_book ON loan (book);
 COMMENT ON INDEX loan_book IS 'it''s \ fast';
 CREATE UNIQUE INDEX loan_once ON loan (id, day, member);
 
+-- Tables with no key, or none that a sink can rely on.
+CREATE TABLE visit (member int REFERENCES member ON DELETE CASCADE, day date);
+CREATE INDEX ON visit (member);
+CREATE INDEX ON visit (day);
+INSERT INTO visit SELECT 1 + n % 3, '2024-01-01' FROM generate_series(1, 30) n;
+CREATE TABLE shelved (book isbn REFERENCES "Book" (isbn), branch int REFERENCES branch, UNIQUE (book, branch));
+INSERT INTO shelved VALUES ('1001', NULL), ('1001', NULL), (NULL, 1);
+CREATE TABLE turn (place int PRIMARY KEY DEFERRABLE, who text);
+INSERT INTO turn VALUES (1, 'a'), (2, 'b');
+CREATE TABLE item (id int PRIMARY KEY, name text);
+CREATE TABLE map (scale int) INHERITS (item);
+INSERT INTO item VALUES (1, '');
+INSERT INTO map VALUES (1, '', 5);
+ALTER TABLE item ADD CONSTRAINT named CHECK (name <> '') NOT VALID;
+CREATE TABLE search (day date, words text) PARTITION BY RANGE (day);
+CREATE TABLE other_search PARTITION OF search DEFAULT;
+INSERT INTO search VALUES ('2024-01-01', 'x'), ('2024-01-01', 'x');
+
 -- Old rows break each of these constraints.
 CREATE DOMAIN cents AS int;
 CREATE TABLE fine (id int PRIMARY KEY, member int, amount cents, code text CONSTRAINT one_code UNIQUE);
