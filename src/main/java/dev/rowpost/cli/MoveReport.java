@@ -67,7 +67,10 @@ final class MoveReport implements MoveListener {
 
     int checked(Findings findings) {
         if (!findings.isClear()) {
-            print("blocked", findings, Terminal.count(findings.obstacles().size(), "problem") + " would stop the move.");
+            print(
+                    "blocked",
+                    findings,
+                    Terminal.count(findings.obstacles().size(), "problem") + " would stop the move.");
             return Exit.FOUND;
         }
         print("checked", findings, "Nothing stops the move.");

@@ -113,8 +113,8 @@ record Dump(String settings, List<Entry> entries) {
             entries.put(entry.number(), new Owned(entry, header.group(9)));
         }
         if (headers.size() != listed.size() || entries.size() != listed.size()) {
-            throw new PgDump.FailedException("pg_restore lists %d entries, and its script has %d"
-                    .formatted(listed.size(), headers.size()));
+            throw new PgDump.FailedException(
+                    "pg_restore lists %d entries, and its script has %d".formatted(listed.size(), headers.size()));
         }
         return entries;
     }

@@ -57,7 +57,8 @@ final class IndexBuilder {
             (group.getKey().kind() == RestorePlan.Kind.FOREIGN_KEY ? foreignKeys : indexes)
                     .add(new Job(group.getKey().name(), sql, group.getKey().bytes()));
         }
-        // Statistics come after the indexes, whose expressions get some too, and the checks of foreign keys plan by them.
+        // Statistics come after the indexes, whose expressions get some too, and the checks of foreign keys plan by
+        // them.
         List<Job> analyses = new Statistics(target, options.scope())
                 .statements().stream().map(sql -> new Job(sql, sql, 0)).toList();
         total = indexes.size() + analyses.size() + foreignKeys.size();

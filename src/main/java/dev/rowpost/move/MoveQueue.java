@@ -62,8 +62,9 @@ record MoveQueue(SqlSession source) {
                 }
             }
             if (findings.isClear()) {
-                source.run("SELECT rowpost.backfill(%1$s) WHERE EXISTS (SELECT FROM rowpost.captures WHERE queue = %1$s)"
-                        .formatted(NAME));
+                source.run(
+                        "SELECT rowpost.backfill(%1$s) WHERE EXISTS (SELECT FROM rowpost.captures WHERE queue = %1$s)"
+                                .formatted(NAME));
             } else {
                 source.connection().rollback();
             }
@@ -99,8 +100,7 @@ record MoveQueue(SqlSession source) {
     /** Adds what no waiting will end: a backfill or an event that has failed. */
     void findFailures(Findings findings) throws SQLException {
         for (List<String> row : source.read(() -> source.rows("SELECT source, state, last_error" + STOPPED))) {
-            findings.add(
-                    "the load of %s is %s: %s".formatted(row.get(0), row.get(1), row.get(2)), "Remove the cause.");
+            findings.add("the load of %s is %s: %s".formatted(row.get(0), row.get(1), row.get(2)), "Remove the cause.");
         }
         if (!source.read(() -> source.rows(
                         "SELECT FROM rowpost._parked_" + source.firstText(ID) + " WHERE status = 'failed' LIMIT 1"))

@@ -36,7 +36,8 @@ public final class MoveRemoval {
                         + move.get().source() + ", and the source's queues aren't its own; check both URLs");
             }
             // After a cut-over, an undelivered event is a write that went to the old database.
-            boolean isGivenUp = move.filter(one -> one.state() != MoveState.FINISHED).isPresent();
+            boolean isGivenUp =
+                    move.filter(one -> one.state() != MoveState.FINISHED).isPresent();
             List<String> lines = new ArrayList<>();
             Uninstall.Result result = fromSource(source, isGivenUp, force, lines);
             if (result.removed()) {
@@ -55,7 +56,8 @@ public final class MoveRemoval {
 
     private static Uninstall.Result fromSource(SqlSession source, boolean isGivenUp, boolean force, List<String> lines)
             throws SQLException {
-        if (source.read(() -> source.firstText("SELECT to_regnamespace('rowpost')")).isEmpty()) {
+        if (source.read(() -> source.firstText("SELECT to_regnamespace('rowpost')"))
+                .isEmpty()) {
             lines.add("Rowpost is not installed in the source.");
             return new Uninstall.Result(true, List.of(), List.of());
         }
@@ -67,7 +69,8 @@ public final class MoveRemoval {
                 source.read(() -> source.query("SELECT name FROM rowpost._queue", List.of(), row -> row.getString(1)));
         if (queues.stream().anyMatch(name -> !name.equals(MoveRecord.QUEUE))) {
             if (queues.contains(MoveRecord.QUEUE)) {
-                source.write(() -> source.rows("SELECT rowpost.drop_queue(?, ?)", MoveRecord.QUEUE, isGivenUp || force));
+                source.write(
+                        () -> source.rows("SELECT rowpost.drop_queue(?, ?)", MoveRecord.QUEUE, isGivenUp || force));
             }
             lines.add("The queue move is dropped. Rowpost stays in the source, which has other queues.");
             return new Uninstall.Result(true, List.of(), List.of());

@@ -160,7 +160,8 @@ final class MoveSteps {
         }
         long repaired;
         try (MoveListener.Meter meter = listener.start("Verifying both sides", "row")) {
-            repaired = new Verification(meter, 2 * load.rows()).run(options.source().dataSource(), move.assignment(), findings);
+            repaired = new Verification(meter, 2 * load.rows())
+                    .run(options.source().dataSource(), move.assignment(), findings);
         }
         if (repaired > 0) {
             listener.note("Rows that differed and were sent again: " + repaired + ".");

@@ -41,7 +41,8 @@ public final class Mover {
                 return preparation.run(false);
             }
             Findings findings = new Findings();
-            findings.note("This move has begun, and its state is: " + state.get().word() + ".");
+            findings.note(
+                    "This move has begun, and its state is: " + state.get().word() + ".");
             preparation.plan(findings);
             return findings;
         }
@@ -98,7 +99,8 @@ public final class Mover {
                     SqlSession target = sessions.open(options.target())) {
                 Optional<MoveState> state = existing(source, target);
                 if (state.isPresent()) {
-                    listener.note("Resuming the move, whose state is: " + state.get().word() + ".");
+                    listener.note(
+                            "Resuming the move, whose state is: " + state.get().word() + ".");
                 } else {
                     listener.note("Checking " + options + ".");
                     Findings findings = new Preparation(source, target, options).run(true);

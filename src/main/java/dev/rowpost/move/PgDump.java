@@ -48,8 +48,8 @@ record PgDump(Path folder, int version) {
             Path folder = Path.of(entry);
             if (!entry.isEmpty() && Stream.of("pg_dump", "pg_restore").allMatch(name -> exists(folder, name))) {
                 try {
-                    Matcher number = VERSION.matcher(
-                            new String(new PgDump(folder, 0).run("pg_dump", List.of("--version"), Map.of(), new byte[0]), UTF_8));
+                    Matcher number = VERSION.matcher(new String(
+                            new PgDump(folder, 0).run("pg_dump", List.of("--version"), Map.of(), new byte[0]), UTF_8));
                     PgDump found = new PgDump(folder, number.find() ? Integer.parseInt(number.group(1)) : 0);
                     if (found.version() >= serverVersion) {
                         return Optional.of(found);
@@ -118,8 +118,10 @@ record PgDump(Path folder, int version) {
                 // The program has stopped reading, and its exit code tells whether it had all that it needs.
             }
             if (process.waitFor() != 0) {
-                String printed = new String(err.get(), UTF_8).replaceAll("\\s+", " ").strip();
-                throw new FailedException(program + " failed: " + printed.substring(0, Math.min(600, printed.length())));
+                String printed =
+                        new String(err.get(), UTF_8).replaceAll("\\s+", " ").strip();
+                throw new FailedException(
+                        program + " failed: " + printed.substring(0, Math.min(600, printed.length())));
             }
             return out.get();
         } catch (ExecutionException e) {

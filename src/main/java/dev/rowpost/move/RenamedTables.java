@@ -26,7 +26,8 @@ record RenamedTables(SqlSession source, SqlSession target) {
                             table.get(1)))
                     .isEmpty()) {
                 found.add(new Findings.Obstacle(
-                        "the source's %s is now %s, and its copy has the old name".formatted(table.get(0), table.get(1)),
+                        "the source's %s is now %s, and its copy has the old name"
+                                .formatted(table.get(0), table.get(1)),
                         "In the target: " + table.get(2).strip()));
             }
         }

@@ -23,6 +23,7 @@ final class SchemaCopy {
                 UNION ALL SELECT tableoid, oid FROM pg_foreign_data_wrapper UNION ALL SELECT tableoid, oid FROM pg_foreign_server
                 UNION ALL SELECT tableoid, oid FROM pg_language UNION ALL SELECT tableoid, oid FROM pg_publication
                 UNION ALL SELECT tableoid, oid FROM pg_cast WHERE oid >= 16384) o, pg_identify_object(o.tableoid, o.oid, 0)""";
+
     private static final String EXTENSION_SCHEMAS = """
             SELECT DISTINCT nspname FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace WHERE %s AND NOT (%s)""";
     private static final String UNDEFINED = "42704|42883|42P01|3F000";
@@ -73,7 +74,8 @@ final class SchemaCopy {
     private boolean runAll(List<Dump.Entry> entries) throws SQLException {
         for (Dump.Entry entry : entries) {
             // An extension that needs a refused one is refused too, and needs a fix of its own.
-            if (entry.needs().stream().anyMatch(failed::contains) && !entry.kind().equals("EXTENSION")) {
+            if (entry.needs().stream().anyMatch(failed::contains)
+                    && !entry.kind().equals("EXTENSION")) {
                 failed.add(entry.number());
             } else if (!present.contains(entry.id())) {
                 try {
@@ -82,7 +84,8 @@ final class SchemaCopy {
                         created.add(entry.number());
                     }
                 } catch (SQLException e) {
-                    if (PostgresErrors.isConnectionLoss(e) || PostgresErrors.state(e).equals("57014")) {
+                    if (PostgresErrors.isConnectionLoss(e)
+                            || PostgresErrors.state(e).equals("57014")) {
                         throw e;
                     }
                     target.run("ROLLBACK TO entry; RELEASE entry");
@@ -110,12 +113,14 @@ final class SchemaCopy {
         if (entry.isAddition() && entry.needs().stream().noneMatch(created::contains) && !state.equals(OUT_OF_LOCKS)) {
             // An extension or the schema public has a comment of its own, and may have another owner.
             if (!entry.kind().equals("COMMENT")) {
-                findings.note("The target refuses %s, so it isn't copied: %s".formatted(entry, PostgresErrors.message(error)));
+                findings.note("The target refuses %s, so it isn't copied: %s"
+                        .formatted(entry, PostgresErrors.message(error)));
             }
             return;
         }
         lacksBasics |= entry.kind().equals("EXTENSION");
-        refusals.computeIfAbsent(new Refusal(PostgresErrors.message(error), fix(entry, state)), same -> new ArrayList<>())
+        refusals.computeIfAbsent(
+                        new Refusal(PostgresErrors.message(error), fix(entry, state)), same -> new ArrayList<>())
                 .add(entry.toString());
     }
 

@@ -77,7 +77,9 @@ record SourceChecks(SqlSession source, Scope scope, Findings findings) {
 
     private void requireSchemas() throws SQLException {
         List<String> found = source.query(
-                "SELECT nspname FROM pg_namespace WHERE " + scope.covers("nspname"), List.of(), row -> row.getString(1));
+                "SELECT nspname FROM pg_namespace WHERE " + scope.covers("nspname"),
+                List.of(),
+                row -> row.getString(1));
         for (String name : scope.schemas()) {
             if (!found.contains(name)) {
                 throw new ConfigurationException("the source has no schema " + name

@@ -74,9 +74,11 @@ record TargetChecks(SqlSession source, SqlSession target, MoveOptions options, F
         if (!from.get(0).equals(to.get(0))
                 && (!to.get(0).equals("UTF8") || from.get(0).equals("SQL_ASCII"))) {
             findings.add(
-                    "the source's encoding is %s, and the target's %s may not take its text".formatted(from.get(0), to.get(0)),
+                    "the source's encoding is %s, and the target's %s may not take its text"
+                            .formatted(from.get(0), to.get(0)),
                     "Create the target again: " + create);
-        } else if (!normalized(from).equals(normalized(to)) && !options.leftBehind().contains(MoveOptions.LOCALE)) {
+        } else if (!normalized(from).equals(normalized(to))
+                && !options.leftBehind().contains(MoveOptions.LOCALE)) {
             findings.add(
                     "text may sort or compare differently: the source has %s, and the target %s"
                             .formatted(clauses(from), clauses(to)),

@@ -23,7 +23,8 @@ final class TargetCleanup {
             return false;
         }
         try {
-            target.run("SAVEPOINT schema; DROP TABLE IF EXISTS rowpost_target.applied_events; DROP SCHEMA IF EXISTS rowpost_target");
+            target.run(
+                    "SAVEPOINT schema; DROP TABLE IF EXISTS rowpost_target.applied_events; DROP SCHEMA IF EXISTS rowpost_target");
             return true;
         } catch (SQLException e) {
             if (!PostgresErrors.state(e).equals("2BP01")) {

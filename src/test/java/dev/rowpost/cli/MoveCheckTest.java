@@ -57,11 +57,16 @@ class MoveCheckTest {
     void anExtensionThatASuperuserHasCreatedWillDoAndItsCommentStopsNothing() {
         source.superuser().run("CREATE SCHEMA tools; CREATE EXTENSION pageinspect SCHEMA tools");
         source.superuser().run("ALTER SCHEMA tools OWNER TO " + TestServer.get().owner());
-        String fix = scene.run("move", "--check", "--json").exited(Exit.FOUND).json().at("/problems/0/fix").asString();
+        String fix = scene.run("move", "--check", "--json")
+                .exited(Exit.FOUND)
+                .json()
+                .at("/problems/0/fix")
+                .asString();
         Session admin = target.superuser().run(fix.replace("As a superuser in the target: ", ""));
 
         assertThat(scene.run("move", "--check").succeeded().out()).isEqualTo("Nothing stops the move.\n");
-        assertThat(target.lines("SELECT nspname FROM pg_namespace WHERE nspname ~ 'rowpost'")).isEmpty();
+        assertThat(target.lines("SELECT nspname FROM pg_namespace WHERE nspname ~ 'rowpost'"))
+                .isEmpty();
 
         admin.run("ALTER EXTENSION pageinspect SET SCHEMA public");
         assertThat(scene.run("move", "--check").exited(Exit.FOUND).out())
@@ -72,8 +77,11 @@ class MoveCheckTest {
     void aTargetThatIsNotEmptyOrIsTheSourceIsRefused() {
         target.run("CREATE TABLE mine (id serial)");
 
-        assertThat(scene.run("move").exited(Exit.FOUND).out()).contains("the target isn't empty: it has table public.mine\n");
-        assertThat(scene.run("move", "--url", target.url() + "?application_name=other").exited(Exit.FOUND).out())
+        assertThat(scene.run("move").exited(Exit.FOUND).out())
+                .contains("the target isn't empty: it has table public.mine\n");
+        assertThat(scene.run("move", "--url", target.url() + "?application_name=other")
+                        .exited(Exit.FOUND)
+                        .out())
                 .contains("the same database");
     }
 
@@ -81,11 +89,16 @@ class MoveCheckTest {
     void anotherLocaleMustBeAcceptedAndANarrowerEncodingIsRefused() {
         TestDatabase latin = source.closeLater(TestDatabase.empty("ENCODING 'LATIN1' LOCALE 'C'"));
 
-        assertThat(Cli.run(scene.environment(), "move", "--to", latin.url(), "--leave-behind", "locale").exited(Exit.FOUND).out())
+        assertThat(Cli.run(scene.environment(), "move", "--to", latin.url(), "--leave-behind", "locale")
+                        .exited(Exit.FOUND)
+                        .out())
                 .contains("may not take its text", "TEMPLATE template0 ENCODING 'UTF8'");
-        assertThat(scene.run("move", "--url", latin.url(), "--check").exited(Exit.FOUND).out())
+        assertThat(scene.run("move", "--url", latin.url(), "--check")
+                        .exited(Exit.FOUND)
+                        .out())
                 .contains("may sort or compare differently");
-        scene.run("move", "--url", latin.url(), "--check", "--leave-behind", "locale").succeeded();
+        scene.run("move", "--url", latin.url(), "--check", "--leave-behind", "locale")
+                .succeeded();
     }
 
     @Test
@@ -93,21 +106,28 @@ class MoveCheckTest {
         String guest = TestServer.get().createRole("guest");
         Map<String, String> environment = Map.of("ROWPOST_URL", source.url(guest), "PATH", folder.toString());
 
-        assertThat(Cli.run(environment, "move", "--to", target.url(guest)).exited(Exit.FOUND).out())
-                .contains("may not create the schema rowpost", "may not create schemas in the target", "not on the PATH");
+        assertThat(Cli.run(environment, "move", "--to", target.url(guest))
+                        .exited(Exit.FOUND)
+                        .out())
+                .contains(
+                        "may not create the schema rowpost", "may not create schemas in the target", "not on the PATH");
 
         for (String name : List.of("pg_dump", "pg_restore")) {
             Path program = Files.writeString(folder.resolve(name), "#!/bin/sh\necho 'pg_dump (PostgreSQL) 13.2'\n");
             assertThat(program.toFile().setExecutable(true)).isTrue();
         }
-        assertThat(Cli.run(environment, "move", "--to", target.url()).exited(Exit.FOUND).out())
+        assertThat(Cli.run(environment, "move", "--to", target.url())
+                        .exited(Exit.FOUND)
+                        .out())
                 .contains("pg_dump is of version 13");
     }
 
     @Test
     void badOptionsAreMistakes() {
-        assertThat(scene.run("move", "--check", "--schema", "nope").complaint(Exit.MISTAKE)).contains("no schema nope");
+        assertThat(scene.run("move", "--check", "--schema", "nope").complaint(Exit.MISTAKE))
+                .contains("no schema nope");
         assertThat(scene.run("move", "--jobs", "0").complaint(Exit.MISTAKE)).contains("--jobs");
-        assertThat(scene.run("move", "--leave-behind", "x").complaint(Exit.MISTAKE)).contains("large-objects or locale");
+        assertThat(scene.run("move", "--leave-behind", "x").complaint(Exit.MISTAKE))
+                .contains("large-objects or locale");
     }
 }

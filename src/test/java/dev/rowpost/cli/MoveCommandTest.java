@@ -35,8 +35,10 @@ class MoveCommandTest {
         List<String> following = MoveScene.parts(target);
         assertThat(following).noneMatch(part -> part.contains("NOT VALID"));
         assertThat(target.lines("SELECT min FROM a_title")).containsExactly("title\t1");
-        assertThat(target.text("SELECT relispopulated FROM pg_class WHERE relname = 'unfilled'")).startsWith("f");
-        assertThat(target.number("SELECT count(*) FROM pg_stats WHERE tablename = 'book_title'")).isOne();
+        assertThat(target.text("SELECT relispopulated FROM pg_class WHERE relname = 'unfilled'"))
+                .startsWith("f");
+        assertThat(target.number("SELECT count(*) FROM pg_stats WHERE tablename = 'book_title'"))
+                .isOne();
 
         // A write comes late, so the cut-over gives up.
         try (Move cutover = scene.find()) {
@@ -67,7 +69,8 @@ class MoveCommandTest {
         assertThat(move.succeeded().out()).contains("The cut-over has finished");
         assertThat(move.out() + move.err()).doesNotContain(TestServer.PASSWORD, "Problem", "differed");
         assertThat(MoveScene.parts(target)).isEqualTo(MoveScene.parts(source));
-        assertThat(target.lines("SELECT nspname FROM pg_namespace WHERE nspname ~ 'rowpost'")).isEmpty();
+        assertThat(target.lines("SELECT nspname FROM pg_namespace WHERE nspname ~ 'rowpost'"))
+                .isEmpty();
     }
 
     @Test
@@ -117,8 +120,11 @@ class MoveCommandTest {
 
         MoveScene.awaitReady(move);
         scene.assertSameRows();
-        assertThat(MoveScene.parts(target)).filteredOn(part -> !part.contains("NOT NULL"))
-                .containsExactlyElementsOf(MoveScene.parts(source).stream().filter(part -> !part.contains("NOT NULL")).toList());
+        assertThat(MoveScene.parts(target))
+                .filteredOn(part -> !part.contains("NOT NULL"))
+                .containsExactlyElementsOf(MoveScene.parts(source).stream()
+                        .filter(part -> !part.contains("NOT NULL"))
+                        .toList());
     }
 
     @Test

@@ -32,7 +32,8 @@ class MoveResumeTest {
         Session inTarget = target.session();
 
         stopAt(scene.start(), inTarget.run("BEGIN; CREATE TABLE member ()"));
-        assertThat(target.lines("SELECT relname FROM pg_class WHERE oid >= 16384 AND relkind = 'r'")).isEmpty();
+        assertThat(target.lines("SELECT relname FROM pg_class WHERE oid >= 16384 AND relkind = 'r'"))
+                .isEmpty();
 
         inSource.run("BEGIN; LOCK loan IN ROW EXCLUSIVE MODE");
         stopAt(scene.start(), inSource);
@@ -75,7 +76,8 @@ class MoveResumeTest {
         assertThat(scene.run("move").complaint(Exit.UNFINISHED)).contains("another `rowpost move`");
         assertThat(scene.run("uninstall").complaint(Exit.UNFINISHED)).contains("is running");
 
-        target.run("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'rowpost'");
+        target.run(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'rowpost'");
         until(() -> move.err().contains("Trying again") && target.number("SELECT count(*)" + ADVISORY) == 1);
         source.run(WRITE);
         scene.assertSameRows();
@@ -93,14 +95,17 @@ class MoveResumeTest {
             assertThat(scene.run(command, "--url", stranger.url()).complaint(Exit.MISTAKE))
                     .contains("from the database " + source.name());
         }
-        assertThat(Cli.run(scene.environment(), "move", "--to", stranger.url()).exited(Exit.FOUND).out())
+        assertThat(Cli.run(scene.environment(), "move", "--to", stranger.url())
+                        .exited(Exit.FOUND)
+                        .out())
                 .contains("has a queue named move");
         assertThat(Cli.run(scene.environment(), "uninstall").exited(Exit.FOUND).out())
                 .contains("1 undelivered events", "add --to");
 
         assertThat(scene.run("uninstall").succeeded().out()).contains("was not cut over");
 
-        String ours = "SELECT nspname FROM pg_namespace WHERE nspname ~ 'rowpost' UNION ALL SELECT tgname FROM pg_trigger";
+        String ours =
+                "SELECT nspname FROM pg_namespace WHERE nspname ~ 'rowpost' UNION ALL SELECT tgname FROM pg_trigger";
         assertThat(source.lines(ours)).isEmpty();
         assertThat(target.lines(ours)).isEmpty();
         assertThat(target.lines("TABLE a")).containsExactly("1");

@@ -16,7 +16,8 @@ final class WholeMove {
     private static final int ORDERS = 2_000_000;
 
     private static final Duration LIMIT = Duration.ofHours(1);
-    private static final Metric LOADED = Metric.cost("From the command's start until rows, indexes and keys are there", "s");
+    private static final Metric LOADED =
+            Metric.cost("From the command's start until rows, indexes and keys are there", "s");
     private static final Metric VERIFIED = Metric.cost("Until every row is verified too", "s");
     private static final Metric SIZE = Metric.cost("The source's size", "MB");
 
@@ -53,11 +54,12 @@ final class WholeMove {
     static void run(Bench bench) throws Exception {
         int version = (int) bench.source().postgres().number("SHOW server_version_num") / 10_000;
         Path programs = Installed.findPostgres(version, version, "pg_dump", "pg_restore", "psql")
-                .orElseThrow(() -> new IllegalStateException(
-                        "Put the client programs of PostgreSQL " + version + " on the PATH"));
+                .orElseThrow(() ->
+                        new IllegalStateException("Put the client programs of PostgreSQL " + version + " on the PATH"));
         if (Installed.version(Path.of("pgcopydb")).isEmpty()) {
             bench.skip("pgcopydb", "it is not installed");
-        } else if (version > 15 && !Installed.version(Path.of("pgcopydb")).get().isAtLeast(new Installed.Version(0, 11))) {
+        } else if (version > 15
+                && !Installed.version(Path.of("pgcopydb")).get().isAtLeast(new Installed.Version(0, 11))) {
             bench.skip("pgcopydb", "version 0.10 takes PostgreSQL up to 15; give such a server with --postgres");
         }
         bench.compare(build -> round -> move(build, round), new Contestant("pgcopydb", round -> {
@@ -108,17 +110,22 @@ final class WholeMove {
         Wait.until("the move is " + states, LIMIT, () -> {
             move.requireAlive();
             Wait.millis(100);
-            return target.number("SELECT count(*) FROM pg_tables WHERE schemaname = 'rowpost_target' AND tablename = 'move'") == 1
+            return target.number(
+                                    "SELECT count(*) FROM pg_tables WHERE schemaname = 'rowpost_target' AND tablename = 'move'")
+                            == 1
                     && target.text("SELECT state FROM rowpost_target.move").matches(states);
         });
     }
 
     private static Database source(Bench bench, Round round) throws Exception {
         int orders = round.share(bench.scaled(ORDERS));
-        return bench.shared(List.of("shop", orders), Database.class, () -> bench.source()
-                        .createDatabase()
-                        .run(SCHEMA.formatted(orders))
-                        .run("VACUUM ANALYZE"))
+        return bench.shared(
+                        List.of("shop", orders),
+                        Database.class,
+                        () -> bench.source()
+                                .createDatabase()
+                                .run(SCHEMA.formatted(orders))
+                                .run("VACUUM ANALYZE"))
                 .run("CHECKPOINT");
     }
 
