@@ -117,7 +117,6 @@ final class CutoverCommand extends Subcommand {
                     terminal.note("These schemas are no part of the move, and stay behind: "
                             + String.join(", ", otherSchemas));
                 }
-                String repair = move == null ? "rowpost verify " + name + " --repair" : "rowpost move --to URL";
                 CutoverSteps steps = new CutoverSteps(
                         terminal,
                         cutover,
@@ -131,10 +130,8 @@ final class CutoverCommand extends Subcommand {
                                 name,
                                 duration("--wait", wait),
                                 move == null ? "rowpost run" : "rowpost move"),
-                        move,
-                        () -> new CutoverReport(terminal, name, repair));
-                DataSource target = copy.url().dataSource();
-                CutoverSteps.Outcome outcome = live ? live(context, assignment, target, steps) : full(target, steps);
+                        move);
+                CutoverSteps.Outcome outcome = live ? live(context, assignment, cutover, steps) : full(cutover, steps);
                 if (move != null && outcome.report().isClean()) {
                     move.complete();
                 }
@@ -145,18 +142,18 @@ final class CutoverCommand extends Subcommand {
         }
     }
 
-    private static CutoverSteps.Outcome full(DataSource target, CutoverSteps steps)
+    private static CutoverSteps.Outcome full(Cutover cutover, CutoverSteps steps)
             throws SQLException, InterruptedException {
-        TargetWatch.removeLeftovers(target);
+        TargetWatch.removeLeftovers(cutover.targetDatabase());
         return steps.full();
     }
 
     /** A query can't be interrupted, so the steps have a thread of their own, and Ctrl-C removes the triggers on this one. */
-    private CutoverSteps.Outcome live(Context context, Assignment assignment, DataSource target, CutoverSteps steps)
+    private CutoverSteps.Outcome live(Context context, Assignment assignment, Cutover cutover, CutoverSteps steps)
             throws SQLException, InterruptedException {
         Terminal terminal = context.terminal();
-        try (TargetWatch watch = TargetWatch.open(target, duration("--wait", wait));
-                LiveComparison comparison = new LiveComparison(context.sourceUrl(), assignment, watch)) {
+        try (TargetWatch watch = TargetWatch.open(cutover.targetDatabase(), duration("--wait", wait));
+                LiveComparison comparison = new LiveComparison(context.sourceUrl(), assignment, cutover, watch)) {
             FutureTask<CutoverSteps.Outcome> task = new FutureTask<>(() -> {
                 watch.start();
                 return steps.live(comparison, writesStop(context), json.wanted() ? terminal::note : terminal::result);
@@ -167,6 +164,7 @@ final class CutoverCommand extends Subcommand {
             thread.start();
             return task.get();
         } catch (CancellationException e) {
+            steps.stop();
             throw new IllegalStateException("the cut-over was stopped; keep the application on the source", e);
         } catch (ExecutionException e) {
             if (e.getCause() instanceof SQLException cause) {

@@ -18,14 +18,16 @@ final class CutoverReport {
     private final Terminal terminal;
     private final String queue;
     private final String repair;
+    private final @Nullable String repairKind;
     private final List<Problem> problems = new ArrayList<>();
     private long tables;
     private long rows;
     private List<String> comparedWhole = List.of();
     private String warning = "Don't switch to the target yet";
 
-    /** @param repair the command that repairs the copy */
-    CutoverReport(Terminal terminal, String queue, String repair) {
+    /** Takes the fix for a copy that differs, and its kind as in {@link Problem}. */
+    CutoverReport(Terminal terminal, String queue, String repair, @Nullable String repairKind) {
+        this.repairKind = repairKind;
         this.repair = repair;
         this.terminal = terminal;
         this.queue = queue;
@@ -59,7 +61,7 @@ final class CutoverReport {
                 verified.comparedWhole().stream().map(TableName::toString).toList();
         verified.wrongRows().forEach((table, wrong) -> {
             if (wrong > 0) {
-                add("the copy of " + table + " differs in " + Terminal.count(wrong, "row"), repair, Problem.SHELL);
+                add("the copy of " + table + " differs in " + Terminal.count(wrong, "row"), repair, repairKind);
             }
         });
     }

@@ -2,6 +2,7 @@ package dev.rowpost.cli;
 
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
+import dev.rowpost.monitor.Problem;
 import dev.rowpost.move.Cutover;
 import dev.rowpost.move.LiveComparison;
 import dev.rowpost.move.Move;
@@ -11,24 +12,15 @@ import dev.rowpost.verify.VerifyOptions;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The steps of a cut-over. A live one differs from a full one only in how it compares the captured tables' rows.
- *
- * @param move the move that it ends, if {@code rowpost move} made the queue
- */
-record CutoverSteps(
-        Terminal terminal,
-        Cutover cutover,
-        QueueCopy copy,
-        QueueWait queue,
-        @Nullable Move move,
-        Supplier<CutoverReport> reports) {
+/** The steps of a cut-over. A live one differs from a full one only in how it compares the captured tables' rows. */
+final class CutoverSteps {
     private static final int EXAMPLES = 20;
     private static final int MAX_TRIES = 3;
 
@@ -38,6 +30,27 @@ record CutoverSteps(
      * @param change what was written meanwhile, if the last step could be tried again
      */
     record Outcome(CutoverReport report, Cutover.Result result, Optional<Cutover.Change> change) {}
+
+    private final Terminal terminal;
+    private final Cutover cutover;
+    private final QueueCopy copy;
+    private final QueueWait queue;
+    private final @Nullable Move move;
+    private boolean isStopped;
+
+    /** @param move the move that it ends, if {@code rowpost move} made the queue */
+    CutoverSteps(Terminal terminal, Cutover cutover, QueueCopy copy, QueueWait queue, @Nullable Move move) {
+        this.terminal = terminal;
+        this.cutover = cutover;
+        this.copy = copy;
+        this.queue = queue;
+        this.move = move;
+    }
+
+    /** After this no step uses the move, so another thread may undo what a step has done to it. */
+    synchronized void stop() {
+        isStopped = true;
+    }
 
     /** For writes that have stopped already. */
     Outcome full() throws SQLException, InterruptedException {
@@ -68,16 +81,17 @@ record CutoverSteps(
 
     /** Looks for every problem that shows while writes go on, and says what will make the last step slow. */
     private Outcome firstStep(LiveComparison live) throws SQLException, InterruptedException {
-        CutoverReport report = reports.get();
-        queue.untilCaughtUp(reports.get());
+        CutoverReport report = newReport();
+        queue.untilCaughtUp(newReport());
         Verified verified = live.firstPass(options(queue.maxWait()));
-        report.addVerify(verified, copy.flaws(verified.results()));
+        report.addVerify(verified, cutover.flaws(copy, verified.results()));
         long began = System.nanoTime();
         List<TableName> views = move == null ? List.of() : cutover.refreshViews();
         List<Table> tables = cutover.tables();
-        report.addLosses(cutover.losses(tables));
+        Map<TableName, TableName> copies = cutover.copies(tables);
+        report.addLosses(cutover.losses(tables, copies));
         long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
-        Cutover.Result result = cutover.compareSchemas(tables, false, move != null);
+        Cutover.Result result = cutover.compareSchemas(copies, false, move != null);
         report.addLosses(result.risks());
         queue.untilCaughtUp(report);
         if (report.isClean()) {
@@ -86,7 +100,7 @@ record CutoverSteps(
             warn("The last step will refresh ", views);
             if (seconds > 0) {
                 terminal.note(
-                        "The last step will take about %s s more, for materialized views, large objects and tables that aren't captured."
+                        "The last step will take at least %s s more, for materialized views, large objects and tables that aren't captured."
                                 .formatted(seconds));
             }
             if (!result.lacking().isEmpty()) {
@@ -98,7 +112,7 @@ record CutoverSteps(
     }
 
     private Outcome lastStep(@Nullable LiveComparison live) throws SQLException, InterruptedException {
-        CutoverReport report = reports.get();
+        CutoverReport report = newReport();
         Cutover.WriteState before = queue.untilEmpty(cutover, report);
         List<Table> tables = cutover.tables();
         if (move != null) {
@@ -108,8 +122,9 @@ record CutoverSteps(
         VerifyOptions options = options(Duration.ZERO);
         Verified verified =
                 live == null ? Verified.of(copy.verify(null, QueueCopy.Mode.REPORT, options)) : live.lastPass(options);
-        report.addVerify(verified, copy.flaws(verified.results()));
-        report.addLosses(cutover.losses(tables));
+        report.addVerify(verified, cutover.flaws(copy, verified.results()));
+        Map<TableName, TableName> copies = cutover.copies(tables);
+        report.addLosses(cutover.losses(tables, copies));
 
         // Finishing pauses delivery, so a write that is known by now is a reason not to.
         Optional<Cutover.Change> change = move == null ? Optional.empty() : before.changeTo(cutover.writeState());
@@ -118,15 +133,29 @@ record CutoverSteps(
         }
         boolean finishes = move != null && change.isEmpty() && report.isClean();
         if (move != null && finishes) {
-            move.finish();
+            finish(move);
         }
-        Cutover.Result result = cutover.compareSchemas(tables, true, move != null && !finishes);
+        Cutover.Result result = cutover.compareSchemas(copies, true, move != null && !finishes);
         report.addLosses(result.risks());
         if (change.isEmpty()) {
             change = cutover.lastLook(before);
         }
         change.ifPresent(found -> report.add(found.problem(), found.advice()));
         return new Outcome(report, result, finishes ? Optional.empty() : change);
+    }
+
+    private synchronized void finish(Move move) throws SQLException {
+        if (isStopped) {
+            throw new CancellationException();
+        }
+        move.finish();
+    }
+
+    private CutoverReport newReport() {
+        String repair = move == null
+                ? "rowpost verify " + queue.queue() + " --repair"
+                : "Stop `rowpost move` and run it again, which repairs the copy.";
+        return new CutoverReport(terminal, queue.queue(), repair, move == null ? Problem.SHELL : null);
     }
 
     private VerifyOptions options(Duration maxWait) {

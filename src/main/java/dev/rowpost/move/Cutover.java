@@ -8,6 +8,7 @@ import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.DatabaseCopy;
+import dev.rowpost.verify.QueueCopy;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,6 +73,8 @@ public final class Cutover implements AutoCloseable {
     private final List<String> otherSchemas;
     private final SchemaReader sourceSchema;
     private final SchemaReader targetSchema;
+    private final CatalogCache<Map<TableName, TableName>> copies = new CatalogCache<>();
+    private final CatalogCache<List<DatabaseCopy.Flaw>> flaws = new CatalogCache<>();
     private List<TableName> refreshed = List.of();
     private @Nullable LastLook lastLook;
 
@@ -99,10 +102,29 @@ public final class Cutover implements AutoCloseable {
         targetSchema = new SchemaReader(target, version);
     }
 
+    public DataSource targetDatabase() {
+        return sink.url().dataSource();
+    }
+
     /** The captured tables, after any DDL on them has been recorded. */
     public List<Table> tables() throws SQLException {
         source.write(() -> source.rows("SELECT rowpost._refresh(?)", queue));
         return QueueStore.open(database, queue).catalog().tables();
+    }
+
+    /** The copy of each of these tables that has one. */
+    public Map<TableName, TableName> copies(List<Table> tables) throws SQLException {
+        return copies.get(List.of(stamp(target), tables), () -> sink.copies(tables));
+    }
+
+    /** As {@link QueueCopy#flaws}. Only for a column that is no longer captured does that read rows. */
+    public List<DatabaseCopy.Flaw> flaws(QueueCopy copy, List<QueueCopy.Result> results) throws SQLException {
+        List<Table> tables = results.stream().map(one -> one.left().table()).toList();
+        return results.stream().allMatch(QueueCopy.Result::clean)
+                        && tables.stream()
+                                .allMatch(table -> table.formerColumns().isEmpty())
+                ? flaws.get(List.of(stamp(source), stamp(target), tables), () -> copy.flaws(results))
+                : copy.flaws(results);
     }
 
     public WriteState writeState() throws SQLException {
@@ -146,8 +168,8 @@ public final class Cutover implements AutoCloseable {
     }
 
     /** Looks for data that the queue doesn't carry and the target lacks. */
-    public List<Loss> losses(List<Table> tables) throws SQLException {
-        Databases databases = new Databases(source, target, sink.copies(tables));
+    public List<Loss> losses(List<Table> tables, Map<TableName, TableName> copies) throws SQLException {
+        Databases databases = new Databases(source, target, copies);
         SourceWatch watch = lastLook == null ? new SourceWatch(source) : lastLook.watch();
         return source.read(
                 () -> target.write(() -> new Losses(databases, watch).find(queue, tables, this::needsNoRows)));
@@ -159,8 +181,9 @@ public final class Cutover implements AutoCloseable {
      * @param moveSequences whether to move the target's sequences up to the source's
      * @param beforeFinish whether to leave out what {@link Move#finish} gives the target
      */
-    public Result compareSchemas(List<Table> tables, boolean moveSequences, boolean beforeFinish) throws SQLException {
-        Databases databases = new Databases(source, target, sink.copies(tables));
+    public Result compareSchemas(Map<TableName, TableName> copies, boolean moveSequences, boolean beforeFinish)
+            throws SQLException {
+        Databases databases = new Databases(source, target, copies);
         return source.read(() -> target.write(() -> {
             Sequences sequences = new Sequences(databases);
             sequences.compare(otherSchemas);
@@ -206,6 +229,10 @@ public final class Cutover implements AutoCloseable {
 
     private static boolean covers(String given, String name) {
         return name.equals(given) || name.startsWith(given + ".");
+    }
+
+    private static String stamp(SqlSession session) throws SQLException {
+        return session.read(() -> CatalogCache.stamp(session));
     }
 
     private static int majorVersion(SqlSession session) throws SQLException {

@@ -75,13 +75,14 @@ record Databases(SqlSession source, SqlSession target, Map<TableName, TableName>
     /** The tables, partitions and sequences that have another name in the target, both as PostgreSQL prints them. */
     Map<String, String> copyNames(Map<TableName, TableName> sequences) throws SQLException {
         Map<TableName, TableName> pairs = new LinkedHashMap<>(sequences);
+        List<TableName> partitioned =
+                relations("p").stream().map(Relation::name).toList();
         for (Map.Entry<TableName, TableName> pair : copies.entrySet()) {
             pairs.put(pair.getKey(), pair.getValue());
-            CatalogTable original = CatalogTable.find(source, pair.getKey()).orElseThrow();
-            if (!original.partitionKey().isEmpty()) {
+            if (partitioned.contains(pair.getKey())) {
                 pairs.putAll(Partitions.names(
                         source,
-                        original,
+                        CatalogTable.find(source, pair.getKey()).orElseThrow(),
                         target,
                         CatalogTable.find(target, pair.getValue()).orElseThrow()));
             }

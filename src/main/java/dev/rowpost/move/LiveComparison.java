@@ -7,7 +7,6 @@ import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.QueueStore;
-import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.verify.KeyComparison;
 import dev.rowpost.verify.QueueCopy;
 import dev.rowpost.verify.VerifyOptions;
@@ -42,8 +41,8 @@ public final class LiveComparison implements AutoCloseable {
     private final SourceChanges source;
     private final LiveTables tables;
 
-    /** The queue's sink must be a {@link DatabaseCopy}. */
-    public LiveComparison(PostgresUrl sourceUrl, Assignment assignment, TargetWatch watch) throws SQLException {
+    public LiveComparison(PostgresUrl sourceUrl, Assignment assignment, Cutover cutover, TargetWatch watch)
+            throws SQLException {
         this.watch = watch;
         queue = assignment.queue();
         boolean quoteBigNumbers = assignment.settings().quoteBigNumbers();
@@ -56,7 +55,7 @@ public final class LiveComparison implements AutoCloseable {
             sessions.leaveOpen();
         }
         keys = new KeyComparison(rows, queue, assignment.sink(), quoteBigNumbers);
-        tables = new LiveTables(source, watch.log(), (DatabaseCopy) assignment.sink());
+        tables = new LiveTables(source, watch.log(), cutover);
     }
 
     /** Compares all rows, and then catches up with the writes since. Reports only the differences that no delivery will end. */

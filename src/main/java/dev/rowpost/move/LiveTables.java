@@ -4,7 +4,6 @@ import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.queue.Catalog;
-import dev.rowpost.sink.DatabaseCopy;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,14 +14,14 @@ import java.util.Optional;
 final class LiveTables {
     private final SourceChanges source;
     private final TargetLog target;
-    private final DatabaseCopy sink;
+    private final Cutover cutover;
     private Map<Integer, LiveTable> tables = Map.of();
     private Map<Integer, TableName> copyNames = Map.of();
 
-    LiveTables(SourceChanges source, TargetLog target, DatabaseCopy sink) {
+    LiveTables(SourceChanges source, TargetLog target, Cutover cutover) {
         this.source = source;
         this.target = target;
-        this.sink = sink;
+        this.cutover = cutover;
     }
 
     Map<Integer, LiveTable> byCapture() {
@@ -35,7 +34,7 @@ final class LiveTables {
 
     /** @param captures as they were before the catalog was read, so that DDL in between shows in the next call */
     void update(List<SourceChanges.Capture> captures, Catalog catalog) throws SQLException {
-        Map<TableName, TableName> pairs = sink.copies(catalog.tables());
+        Map<TableName, TableName> pairs = cutover.copies(catalog.tables());
         copyNames = new LinkedHashMap<>();
         for (SourceChanges.Capture capture : captures) {
             tableOf(capture, catalog)

@@ -9,6 +9,7 @@ import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -25,7 +26,14 @@ final class Losses {
             WHERE c.oid = ?::int8::oid AND relkind IN ('r', 'p') AND relnamespace <> pronamespace AND pg_has_role(relowner, 'USAGE')
                 AND has_table_privilege(c.oid, 'SELECT') AND has_table_privilege(c.oid, 'TRIGGER')
                 AND (pronamespace, proname) = ('rowpost'::regnamespace, 'capture') AND has_function_privilege(p.oid, 'EXECUTE')""";
+    private static final String STORED = """
+            SELECT t::oid, ARRAY(
+                SELECT attname::text FROM pg_attribute WHERE attrelid = t AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum)
+            FROM unnest(?::text[]::regclass[]) WITH ORDINALITY given (t, place) ORDER BY place""";
     private static final String NO_ROWS = "0 0";
+
+    /** A table of the source, with its columns that aren't generated. */
+    private record Stored(long oid, List<String> columns) {}
 
     private final Databases databases;
     private final SourceWatch watch;
@@ -46,9 +54,13 @@ final class Losses {
                 List.of(queue),
                 row -> row.getString(1));
         Set<Long> carried = databases.withPartitions(captured);
+        Object names = captured.stream().map(table -> Quote.name(table.name())).toArray(String[]::new);
+        Iterator<Stored> stored = source.query(
+                        STORED, List.of(names), row -> new Stored(row.getLong(1), SqlSession.texts(row, 2)))
+                .iterator();
         for (Table table : captured) {
-            CatalogTable original = CatalogTable.find(source, table.name()).orElseThrow();
-            checkCapture(queue, table, original, filtered.contains(table.name().toString()));
+            checkCapture(
+                    queue, table, stored.next(), filtered.contains(table.name().toString()));
         }
         for (Databases.Relation relation : databases.relations("rm")) {
             if (carried.contains(relation.oid())
@@ -74,13 +86,10 @@ final class Losses {
         return losses;
     }
 
-    private void checkCapture(String queue, Table table, CatalogTable original, boolean filtered) throws SQLException {
+    private void checkCapture(String queue, Table table, Stored original, boolean filtered) throws SQLException {
         List<String> sent = table.columns().stream().map(Column::name).toList();
-        List<String> leftOut = original.columns().stream()
-                .filter(column -> !column.isGenerated())
-                .map(CatalogColumn::name)
-                .filter(name -> !sent.contains(name))
-                .toList();
+        List<String> leftOut =
+                original.columns().stream().filter(name -> !sent.contains(name)).toList();
         if (filtered || !leftOut.isEmpty()) {
             add(
                     table.name(),
@@ -90,7 +99,10 @@ final class Losses {
                                     filtered ? "rows, by its filter" : "columns: " + String.join(", ", leftOut)),
                     mayCapture(original.oid())
                             ? "SELECT rowpost.capture(%s, %s, %sreplace => true); then rowpost verify --repair"
-                                    .formatted(Quote.literal(queue), Quote.literal(original.sql()), keyArgument(table))
+                                    .formatted(
+                                            Quote.literal(queue),
+                                            Quote.literal(Quote.name(table.name())),
+                                            keyArgument(table))
                             : "Have its owner capture it whole; then rowpost verify --repair");
         } else if (!databases.copies().containsKey(table.name())) {
             add(table.name(), "the target has no table " + table.name(), "Create it there.");
@@ -129,7 +141,8 @@ final class Losses {
     private void checkExtensionData(Databases.ExtensionData data) throws SQLException {
         Databases.Relation relation = data.relation();
         String columns = relation.kind().equals("S") ? "t.last_value" : columns(relation);
-        Optional<String> rows = watch.read(DIGEST.formatted(columns, data.rowsSql()));
+        watch.addWithoutLock(relation);
+        Optional<String> rows = digest(source, columns, data.rowsSql());
         if (rows.equals(Optional.of(NO_ROWS))) {
             return;
         }

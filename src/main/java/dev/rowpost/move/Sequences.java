@@ -1,15 +1,20 @@
 package dev.rowpost.move;
 
 import dev.rowpost.api.TableName;
-import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import java.math.BigInteger;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Moves the target's sequences on, so that they don't repeat a number that the source has given out. */
 final class Sequences {
@@ -25,15 +30,22 @@ final class Sequences {
     }
 
     /** The column that a sequence belongs to. */
-    private record Owner(TableName table, String column, boolean isIdentity) {}
+    private record Owner(TableName table, String column) {}
 
-    private static final String OWNER = """
-            SELECT n.nspname, c.relname, a.attname, d.deptype FROM pg_depend d JOIN pg_class c ON c.oid = d.refobjid
-            JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON (a.attrelid, a.attnum) = (c.oid, d.refobjsubid)
-            WHERE d.classid = 'pg_class'::regclass AND d.refclassid = d.classid AND d.objid = ?::int8::oid AND d.deptype IN ('a', 'i')""";
-    private static final String OWNED = """
-            SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-            WHERE c.oid = pg_get_serial_sequence(?, ?)::regclass""";
+    /** A sequence of either database. */
+    private record Sequence(
+            TableName name, String sql, @Nullable Owner owner, boolean isIdentity) {}
+
+    private static final int READ_AT_ONCE = 200;
+    private static final String ALL = """
+            SELECT sn.nspname, s.relname, s.oid::regclass, n.nspname, c.relname, a.attname, d.deptype = 'i'
+            FROM pg_class s JOIN pg_namespace sn ON sn.oid = s.relnamespace
+            LEFT JOIN (pg_depend d JOIN pg_class c ON c.oid = d.refobjid JOIN pg_namespace n ON n.oid = c.relnamespace
+                    JOIN pg_attribute a ON (a.attrelid, a.attnum) = (c.oid, d.refobjsubid))
+                ON (d.classid, d.refclassid, d.objid) = (s.tableoid, s.tableoid, s.oid) AND d.deptype IN ('a', 'i')
+            WHERE s.relkind = 'S' ORDER BY s.oid""";
+    private static final String POSITION =
+            "SELECT %s, last_value, is_called, (SELECT seqincrement FROM pg_sequence WHERE seqrelid = s.tableoid) FROM %s s";
 
     private final Databases databases;
     private final Map<String, Position> behind = new LinkedHashMap<>();
@@ -44,39 +56,55 @@ final class Sequences {
         this.databases = databases;
     }
 
-    /** By name. A sequence is no part of a transaction, so this shows every number that was drawn. */
+    /** The source's, by name. A sequence is no part of a transaction, so this shows every number that was drawn. */
     Map<TableName, Position> positions(List<String> exceptSchemas) throws SQLException {
-        Map<TableName, Position> positions = new LinkedHashMap<>();
-        for (Databases.Relation sequence : databases.relations("S")) {
-            if (!exceptSchemas.contains(sequence.name().schema())) {
-                positions.put(sequence.name(), position(databases.source(), sequence.sql()));
-            }
-        }
-        return positions;
+        return positions(
+                databases.source(),
+                databases.relations("S").stream()
+                        .map(Databases.Relation::name)
+                        .filter(name -> !exceptSchemas.contains(name.schema()))
+                        .toList());
     }
 
     /** Finds each sequence's copy, and whether it is behind. */
     void compare(List<String> exceptSchemas) throws SQLException {
-        for (Databases.Relation sequence : databases.relations("S")) {
-            if (exceptSchemas.contains(sequence.name().schema())) {
+        Map<TableName, Position> wanted = positions(exceptSchemas);
+        Map<TableName, Sequence> inTarget = new HashMap<>();
+        Map<Owner, Sequence> byOwner = new HashMap<>();
+        for (Sequence sequence : all(databases.target())) {
+            inTarget.put(sequence.name(), sequence);
+            if (sequence.owner() != null) {
+                byOwner.putIfAbsent(sequence.owner(), sequence);
+            }
+        }
+        List<Map.Entry<Sequence, Position>> pairs = new ArrayList<>();
+        for (Sequence sequence : all(databases.source())) {
+            Position position = wanted.get(sequence.name());
+            if (position == null) {
                 continue;
             }
-            Position wanted = position(databases.source(), sequence.sql());
-            Optional<Owner> owner = ownerOf(sequence);
-            Optional<TableName> found = copyOf(sequence, owner);
-            if (found.isEmpty()) {
-                TableName name = newName(sequence, owner);
-                copies.put(sequence.name(), name);
+            // The sequence of the copy's column may have another name.
+            Sequence copy = Optional.ofNullable(sequence.owner())
+                    .map(owner -> byOwner.get(new Owner(copyOf(owner.table()), owner.column())))
+                    .orElse(inTarget.get(sequence.name()));
+            TableName name = copy == null ? newName(sequence) : copy.name();
+            copies.put(sequence.name(), name);
+            if (copy == null) {
                 lacking.put(
                         sequence.name(),
                         "SELECT setval(%s, %s, %s)"
-                                .formatted(Quote.literal(databases.printed(name)), wanted.last(), wanted.called()));
-                continue;
+                                .formatted(Quote.literal(databases.printed(name)), position.last(), position.called()));
+            } else {
+                pairs.add(Map.entry(copy, position));
             }
-            copies.put(sequence.name(), found.get());
-            String copy = databases.printed(found.get());
-            if (wanted.isAfter(position(databases.target(), copy))) {
-                behind.merge(copy, wanted, (one, other) -> one.isAfter(other) ? one : other);
+        }
+        Map<TableName, Position> found = positions(
+                databases.target(),
+                pairs.stream().map(pair -> pair.getKey().name()).toList());
+        for (Map.Entry<Sequence, Position> pair : pairs) {
+            if (pair.getValue()
+                    .isAfter(Objects.requireNonNull(found.get(pair.getKey().name())))) {
+                behind.merge(pair.getKey().sql(), pair.getValue(), (one, other) -> one.isAfter(other) ? one : other);
             }
         }
     }
@@ -102,53 +130,48 @@ final class Sequences {
         return lacking;
     }
 
-    private Optional<Owner> ownerOf(Databases.Relation sequence) throws SQLException {
-        return databases.source().rows(OWNER, sequence.oid()).stream()
-                .findFirst()
-                .map(row -> new Owner(
-                        new TableName(row.get(0), row.get(1)),
-                        row.get(2),
-                        row.get(3).equals("i")));
-    }
-
-    /** The sequence of the copy's column, which may have another name, or else the one with the same name. */
-    private Optional<TableName> copyOf(Databases.Relation sequence, Optional<Owner> owner) throws SQLException {
-        if (owner.isPresent()) {
-            TableName table = copyOf(owner.get().table());
-            String column = owner.get().column();
-            if (CatalogTable.find(databases.target(), table)
-                    .flatMap(found -> found.column(column))
-                    .isPresent()) {
-                List<List<String>> owned = databases.target().rows(OWNED, Quote.name(table), column);
-                if (!owned.isEmpty()) {
-                    return Optional.of(
-                            new TableName(owned.get(0).get(0), owned.get(0).get(1)));
-                }
-            }
-        }
-        return databases.targetHas(sequence.name()) ? Optional.of(sequence.name()) : Optional.empty();
-    }
-
     private TableName copyOf(TableName table) {
         return databases.copies().getOrDefault(table, table);
     }
 
     /** An identity column's sequence must be in its table's schema. */
-    private TableName newName(Databases.Relation sequence, Optional<Owner> owner) {
-        return owner.filter(
-                        column -> column.isIdentity() && !copyOf(column.table()).equals(column.table()))
+    private TableName newName(Sequence sequence) {
+        return Optional.ofNullable(sequence.owner())
+                .filter(column ->
+                        sequence.isIdentity() && !copyOf(column.table()).equals(column.table()))
                 .map(column -> new TableName(
                         copyOf(column.table()).schema(),
                         copyOf(column.table()).table() + "_" + column.column() + "_seq"))
                 .orElse(sequence.name());
     }
 
-    private static Position position(SqlSession session, String sequence) throws SQLException {
+    private static List<Sequence> all(SqlSession session) throws SQLException {
         return session.query(
-                        "SELECT last_value, is_called, seqincrement FROM " + sequence
-                                + " s JOIN pg_sequence ON seqrelid = s.tableoid",
-                        List.of(),
-                        row -> new Position(row.getLong(1), row.getBoolean(2), row.getLong(3)))
-                .get(0);
+                ALL,
+                List.of(),
+                row -> new Sequence(
+                        new TableName(row.getString(1), row.getString(2)),
+                        row.getString(3),
+                        row.getString(4) == null
+                                ? null
+                                : new Owner(new TableName(row.getString(4), row.getString(5)), row.getString(6)),
+                        row.getBoolean(7)));
+    }
+
+    private static Map<TableName, Position> positions(SqlSession session, List<TableName> names) throws SQLException {
+        Map<TableName, Position> positions = new LinkedHashMap<>();
+        for (int from = 0; from < names.size(); from += READ_AT_ONCE) {
+            String sql = IntStream.range(from, Math.min(names.size(), from + READ_AT_ONCE))
+                    .mapToObj(place -> POSITION.formatted(place, Quote.name(names.get(place))))
+                    .collect(Collectors.joining(" UNION ALL ", "", " ORDER BY 1"));
+            session.query(
+                            sql,
+                            List.of(),
+                            row -> Map.entry(
+                                    names.get(row.getInt(1)),
+                                    new Position(row.getLong(2), row.getBoolean(3), row.getLong(4))))
+                    .forEach(entry -> positions.put(entry.getKey(), entry.getValue()));
+        }
+        return positions;
     }
 }

@@ -24,10 +24,16 @@ final class SourceWatch {
     }
 
     void add(Databases.Relation table) throws SQLException {
-        read(VERSIONS.formatted(table.sql()));
+        addWithoutLock(table);
         if (table.kind().equals("r")) {
             tables.add("ONLY " + table.sql());
         }
+    }
+
+    /** Also takes a sequence. */
+    void addWithoutLock(Databases.Relation relation) throws SQLException {
+        read((relation.kind().equals("S") ? "SELECT (last_value, is_called) FROM %s" : VERSIONS)
+                .formatted(relation.sql()));
     }
 
     /** Makes writers of the tables wait until this transaction ends. Readers don't wait. */

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.config.Configuration;
+import dev.rowpost.move.Cutover;
 import dev.rowpost.move.LiveComparison;
 import dev.rowpost.move.TargetWatch;
 import dev.rowpost.move.Verified;
 import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Session;
 import dev.rowpost.verify.VerifyOptions;
@@ -89,6 +91,29 @@ class LiveComparisonTest {
                 .containsOnlyKeys(without("untouched", "written", "put_back"))
                 .containsEntry("rekeyed", 2L)
                 .containsEntry("updated", 1L);
+    }
+
+    @Test
+    void readsATableWithNoKeyAgainOnlyIfTheSumsOfItsRowsDiffer() throws Exception {
+        create("CREATE TABLE @ (id int, n numeric)", "untouched", "written", "late", "edited", "doubled", "discarded");
+        create(TABLE.replace("KEY", "KEY DEFERRABLE"), "deferred");
+        create(PARTITIONED.replace(" PRIMARY KEY", ""), "partitioned");
+        target.run("ALTER TABLE discarded ADD CHECK (n < 5)");
+        Session late = shop.db.session().run("BEGIN; INSERT INTO late VALUES (3, 3)");
+        firstPass();
+
+        in(shop.db.session(), "INSERT INTO @ VALUES (1, 1), (NULL, 1.50); " + EDIT, "written", "partitioned");
+        shop.db.run("UPDATE deferred SET id = 3 - id; INSERT INTO discarded VALUES (9, 9)");
+        live.round();
+        late.run("COMMIT");
+        shop.db.run("DELETE FROM written WHERE id = 2");
+        shop.run("run", "--until-idle");
+        shop.db.run("SELECT rowpost.discard('q', array_agg(id)) FROM rowpost.events WHERE status = 'failed'");
+        target.run("UPDATE edited SET n = 3 - n; INSERT INTO doubled VALUES (1, 1)");
+        Verified last = live.lastPass(OPTIONS);
+
+        assertThat(wrong(last)).containsOnlyKeys("edited", "doubled", "discarded");
+        assertThat(last.comparedWhole()).map(name -> name.table()).containsExactly("edited", "doubled", "discarded");
     }
 
     @Test
@@ -263,7 +288,9 @@ class LiveComparisonTest {
         shop.db.closeLater(assignment.sink());
         TargetWatch watch = target.closeLater(TargetWatch.open(url(target).dataSource(), Duration.ofSeconds(30)));
         watch.start();
-        live = shop.db.closeLater(new LiveComparison(url(shop.db), assignment, watch));
+        Cutover cutover = shop.db.closeLater(
+                new Cutover(url(shop.db).dataSource(), "q", (DatabaseCopy) assignment.sink(), List.of(), List.of()));
+        live = shop.db.closeLater(new LiveComparison(url(shop.db), assignment, cutover, watch));
     }
 
     private void firstPass() throws Exception {

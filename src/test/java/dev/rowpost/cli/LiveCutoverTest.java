@@ -80,8 +80,7 @@ class LiveCutoverTest {
         Cli cutover = startUntilPrompt("--quiet-for", "1h");
         Session lock = target.session().run("BEGIN; LOCK log");
         cutover.pressEnter();
-        await().until(() ->
-                target.number("SELECT count(*) FROM pg_locks WHERE relation = 'log'::regclass AND NOT granted") > 0);
+        MoveScene.awaitBlockedBy(lock);
         lock.run("INSERT INTO products VALUES (1); COMMIT");
 
         assertThat(cutover.exited(Exit.FOUND).out()).contains("the target changed");
@@ -100,9 +99,12 @@ class LiveCutoverTest {
     }
 
     @Test
-    void ctrlCRemovesTheTriggers() {
+    void ctrlCRemovesTheTriggersEvenWhileAQueryWaits() {
         Cli cutover = startUntilPrompt("--quiet-for", "1h");
         assertThat(target.number("SELECT count(*) FROM pg_trigger")).isOne();
+        Session lock = target.session().run("BEGIN; LOCK log");
+        cutover.pressEnter();
+        MoveScene.awaitBlockedBy(lock);
 
         assertThat(cutover.stop()).isEqualTo(Exit.UNFINISHED);
         assertNothingIsLeft();
