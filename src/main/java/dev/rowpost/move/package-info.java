@@ -6,7 +6,10 @@
  * triggers are enabled only while delivery is paused, and each step can be repeated.
  *
  * <p>{@code Cutover} compares what no queue carries: {@code Losses} finds the data that the target lacks,
- * {@code Sequences} moves its sequences on, and {@code SourceWatch} shows whether such data changed meanwhile.
+ * {@code Sequences} moves its sequences on, and {@code LastLook} shows whether such data changed meanwhile.
+ *
+ * <p>For {@code cutover --live}, read {@code LiveComparison} and {@code LiveTable}. {@code SourceChanges} and {@code TargetLog}
+ * report each database's writes. A row counts as exact only if it was seen equal after its last write on either side.
  *
  * <p>A {@code Schema} is a set of {@code Fact}s and {@code Privilege}s. {@code CatalogRows} finds the objects in every
  * system catalog, so a kind that Rowpost doesn't know is still compared. {@code facts.sql} gives the usual kinds their

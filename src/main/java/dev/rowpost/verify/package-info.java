@@ -6,7 +6,7 @@
  *
  * <p>The entry points are {@code QueueCopy} and {@code TablePair}. Then read {@code Comparison}, which finds
  * mismatches, {@code Rechecker}, which confirms them, and {@code Repair}. A worker's repairs and checks do the same a
- * step at a time, with {@code StepComparison}.
+ * step at a time, with {@code StepComparison}, and a live cut-over for some keys, with {@code KeyComparison}.
  *
  * <p>A table with no key is the exception: {@code WholeComparison} has the sink compare and repair it in one transaction.
  */
