@@ -41,8 +41,9 @@ record WritesStop(
 
     /** A key that a person pressed before the question is no answer to it. */
     void dropTypedKeys() {
-        while (interactive && hasLine()) {
-            continue;
+        boolean mayHaveMore = interactive;
+        while (mayHaveMore) {
+            mayHaveMore = hasLine();
         }
     }
 
