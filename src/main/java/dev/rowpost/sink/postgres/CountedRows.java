@@ -24,6 +24,7 @@ final class CountedRows {
     /** The deletes of earlier batches that found no row. A nested statement can queue one before the insert of its row. */
     private final Map<RowDigest, Integer> unmatched = new HashMap<>();
 
+    private final RowFinder finder = new RowFinder();
     private boolean hasBegun;
     private boolean mayHaveApplied;
 
@@ -48,7 +49,7 @@ final class CountedRows {
         List<Change> toWrite = new ArrayList<>(Change.upserts(net));
         for (List<Change> deletes : Change.byMapping(Change.deletes(net))) {
             ColumnMapping mapping = deletes.get(0).mapping();
-            List<Change> found = new RowFinder(session, mapping).find(deletes);
+            List<Change> found = finder.find(session, deletes);
             noteUnmatched(deletes, found);
             if (!keys.to(mapping.root()).isEmpty()) {
                 toWrite.addAll(found);

@@ -118,6 +118,26 @@ class AnyTableTest extends Migrations {
     }
 
     @Test
+    void aTransactionOfManyBatchesReadsACopyWithNoIndexOnlyAFewTimes() {
+        start(Made.BY_DUMP, false, TABLE, "INSERT INTO t SELECT n % 150, 'x' FROM generate_series(1, 300) n");
+        copy.run("""
+                CREATE TABLE scans (n bigint); CREATE FUNCTION count_scans() RETURNS trigger LANGUAGE plpgsql
+                AS $$BEGIN INSERT INTO app.scans VALUES (pg_stat_get_xact_numscans(TG_RELID)); RETURN NULL; END$$;
+                CREATE TRIGGER count_scans AFTER DELETE ON t EXECUTE FUNCTION count_scans();
+                INSERT INTO t SELECT -n, repeat('o', 500) FROM generate_series(1, 20000) n; ANALYZE t""");
+        useBatchesOf(20);
+        source.run("UPDATE t SET b = 'y'");
+        worker.pass();
+        assertThat(copy.number("SELECT count(*) FROM scans")).isGreaterThan(25);
+        assertThat(copy.number("SELECT max(n) - min(n) FROM scans")).isLessThan(5);
+
+        source.run("UPDATE t SET b = 'z'; DELETE FROM t WHERE a < 100");
+        worker.pass();
+        copy.run("DELETE FROM t WHERE a < 0");
+        assertEqual();
+    }
+
+    @Test
     void aRowThatANestedStatementChangesBeforeItsInsertIsQueuedArrivesOnce() {
         start(Made.BY_DUMP, false, TABLE, "SELECT");
         useBatchesOf(4);
