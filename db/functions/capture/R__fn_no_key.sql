@@ -29,6 +29,7 @@ BEGIN
 END $$;
 
 -- The template of the trigger, for _generate_capture. A nested statement may queue a row's 'd' before its 'c', which leaves the count right.
+-- An update that changes no value has its events too, because it moves the row, and a backfill goes by the rows' places.
 CREATE OR REPLACE FUNCTION rowpost._template_without_key() RETURNS text
 LANGUAGE sql IMMUTABLE
 RETURN $body$
@@ -68,7 +69,7 @@ BEGIN
 
     FOREACH op IN ARRAY '{d,c}'::"char"[] LOOP
         image := CASE op WHEN 'd' THEN removed ELSE added END;
-        IF image IS NOT NULL AND (removed = added) IS NOT TRUE THEN
+        IF image IS NOT NULL THEN
             hash := {hash_of_key};
             {insert_event_in_loop}
         END IF;

@@ -34,6 +34,9 @@ BEGIN
             c.constraints, _saved_filter_sql(c), _is_intact(c))
     WHERE id = c.id;
     PERFORM _record_shape(c);
+    IF NOT _has_key(c) AND c.known_columns <> stored.known_columns THEN
+        PERFORM _suspect(c.id, 'its columns changed while events waited, and it has no key') WHERE _has_undelivered(c);
+    END IF;
     PERFORM _generate_capture(c);
     PERFORM _share_excluded_names(c);
     RETURN c;

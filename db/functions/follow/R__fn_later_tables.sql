@@ -1,6 +1,6 @@
 CREATE OR REPLACE FUNCTION rowpost._is_system_schema(name text) RETURNS boolean
 LANGUAGE sql IMMUTABLE
-RETURN name OPERATOR(pg_catalog.~) '^(pg_.*|information_schema|rowpost)$';
+RETURN name OPERATOR(pg_catalog.~) '^(pg_.*|information_schema|rowpost|rowpost_target)$';
 
 -- Whether a call of capture_schema is for the schema with this name.
 CREATE OR REPLACE FUNCTION rowpost._covers(s rowpost._captured_schema, name text) RETURNS boolean

@@ -37,7 +37,9 @@ BEGIN
             'the %2$s of %1$s fails, and is tried again: %3$s', verify || ' --repair'),
         (s.rows_different > 0, 'warning', ARRAY[s.rows_different::text, CASE WHEN q.repair <> 'off' THEN ', which a repair didn''t mend' END],
             'the last check of the copy of %s found %s missing or different row(s)%s', verify || CASE q.repair WHEN 'off' THEN ' --repair' ELSE '' END),
-        (s.rows_extra > 0 AND q.repair <> 'keep_extra', 'warning', ARRAY[s.rows_extra::text],
+        (s.rows_extra > 0 AND NOT _has_key(c), 'warning', ARRAY[s.rows_extra::text],
+            'the copy of %s has %s extra row(s). The table has no key, so workers repair none of its rows meanwhile. The fix deletes them', verify || ' --repair'),
+        (s.rows_extra > 0 AND q.repair <> 'keep_extra' AND _has_key(c), 'warning', ARRAY[s.rows_extra::text],
             'the copy of %s has %s extra row(s), with no known cause. The fix deletes them. To keep such rows, set the queue''s repair to keep_extra',
             verify || ' --repair')
     ) p (applies, severity, details, problem, fix)

@@ -1,17 +1,26 @@
 -- A table with no key is loaded, compared and repaired whole, in one transaction that locks all lanes, as R__fn_load.sql describes.
 -- Its copy is then to have the table's rows as they were before the undelivered events. The worker's side is queue/WholeTable.java.
 
--- A query for those rows. "rows" gives the table's present ones, with these columns as text. The events must have the same columns.
+-- The condition that an event is from before the table's columns or its key last changed. No later event or row can be matched with it.
+CREATE OR REPLACE FUNCTION rowpost._is_outdated_sql(c rowpost._capture) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT format($sql$(id < %s OR NOT key = '' OR NOT image ?& %L::text[] OR cardinality(@ image) <> %s)$sql$,
+        (SELECT max(first_seq) FROM _shape WHERE capture_id = c.id), c.known_columns, cardinality(c.known_columns))
+$$;
+
+-- A query for those rows. "rows" gives the table's present ones, with these columns as text. It waits for outdated events that are
+-- pending. Parked ones don't count, since the repair that follows the change takes their place.
 CREATE OR REPLACE FUNCTION rowpost._delivered_rows_sql(c rowpost._capture, rows text, names text[]) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    events constant text := format(
-        '(SELECT op, key, image FROM _pending_%1$s WHERE capture_id = %2$s UNION ALL SELECT op, key, image FROM _parked_%1$s WHERE capture_id = %2$s AND NOT replayed) e',
-        c.queue_id, c.id);
-    any_older boolean;
+    events constant text := format($sql$(
+        SELECT op, image FROM _pending_%1$s WHERE capture_id = %2$s
+        UNION ALL
+        SELECT op, image FROM _parked_%1$s WHERE capture_id = %2$s AND NOT replayed AND NOT %3$s) e$sql$, c.queue_id, c.id, _is_outdated_sql(c));
+    any_outdated boolean;
 BEGIN
-    EXECUTE format($sql$SELECT EXISTS (SELECT FROM %s WHERE NOT key = '' OR NOT image ?& $1)$sql$, events) INTO any_older USING names;
-    IF any_older THEN
+    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%s WHERE capture_id = $1 AND %s)', c.queue_id, _is_outdated_sql(c)) INTO any_outdated USING c.id;
+    IF any_outdated THEN
         RAISE lock_not_available USING MESSAGE = format('%s has undelivered events from before it was altered', c.source);
     END IF;
     -- Only the rows that have events are counted, since that takes a sort.
@@ -34,7 +43,7 @@ END $$;
 -- The size of a table, from which its time limit follows, and whether its copy has yet to be accepted. Also its
 -- undelivered events up to an id, and the highest id among them.
 CREATE OR REPLACE FUNCTION rowpost._verify_whole(capture integer, up_to bigint,
-    OUT bytes bigint, OUT is_new boolean, OUT waiting bigint, OUT failed bigint, OUT newest bigint)
+    OUT bytes bigint, OUT is_new boolean, OUT pending bigint, OUT waiting bigint, OUT failed bigint, OUT newest bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '3s' AS $$
 DECLARE
     c constant _capture := _capture_to_verify(capture);
@@ -42,10 +51,11 @@ BEGIN
     bytes := (SELECT sum(pg_table_size(m)) FROM _members(c.source) m);
     is_new := EXISTS (SELECT FROM _new_copy WHERE capture_id = c.id);
     EXECUTE format($sql$
-        SELECT count(*) FILTER (WHERE NOT has_failed), count(*) FILTER (WHERE has_failed), coalesce(max(id), 0) FROM (
-            SELECT id, capture_id, false FROM _pending_%1$s UNION ALL SELECT id, capture_id, status = 'failed' FROM _parked_%1$s WHERE NOT replayed
-        ) undelivered (id, capture_id, has_failed) WHERE capture_id = $1 AND id <= $2
-        $sql$, c.queue_id) INTO waiting, failed, newest USING c.id, up_to;
+        SELECT count(*) FILTER (WHERE status IS NULL), count(*) FILTER (WHERE status IS DISTINCT FROM 'failed'), count(*) FILTER (WHERE status = 'failed'),
+            coalesce(max(id), 0)
+        FROM (SELECT id, capture_id, NULL AS status FROM _pending_%1$s UNION ALL SELECT id, capture_id, status FROM _parked_%1$s WHERE NOT replayed) undelivered
+        WHERE capture_id = $1 AND id <= $2
+        $sql$, c.queue_id) INTO pending, waiting, failed, newest USING c.id, up_to;
 END $$;
 
 -- For workers: keeps a job from other workers until the commit. Returns false if one has saved this step.
@@ -98,6 +108,7 @@ BEGIN
         rows_repaired = CASE WHEN repaired THEN greatest(missing, extra) ELSE 0 END,
         rows_withheld = withheld, state = CASE WHEN withheld > 0 THEN 'waiting' ELSE 'running' END
     WHERE id = r.id;
+    PERFORM _end_parked(q.id, '''s''', 'capture_id = $1 AND NOT replayed AND ' || _is_outdated_sql(c), c.id) WHERE repaired OR missing + extra = 0;
     UPDATE _copy_state SET unlisted_extra = false, rows_extra = 0 WHERE capture_id = c.id AND (repaired OR extra = 0);
     PERFORM _begin_phase(r, 'await_own');
     RETURN true;

@@ -1,6 +1,7 @@
 package dev.rowpost.queue;
 
 import dev.rowpost.api.Event;
+import dev.rowpost.api.Op;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.RawEvent;
 import java.util.Objects;
@@ -50,6 +51,10 @@ public record ClaimedEvent(
 
     public boolean isCounted() {
         return raw != null && raw.isCounted();
+    }
+
+    public boolean isCountedDelete() {
+        return raw != null && raw.op() == Op.DELETE && raw.isCounted();
     }
 
     public boolean is(State state) {

@@ -15,14 +15,18 @@ public record WholeTable(QueueStore store, Catalog catalog, int capture) {
     /**
      * Its undelivered events.
      *
+     * @param pending those of the waiting ones that aren't parked
      * @param newest the highest id among them
      */
-    public record Undelivered(long waiting, long failed, long newest) {}
+    public record Undelivered(long pending, long waiting, long failed, long newest) {}
 
     public Undelivered undelivered(long upTo) {
         Record row = read(upTo);
         return new Undelivered(
-                row.get("waiting", Long.class), row.get("failed", Long.class), row.get("newest", Long.class));
+                row.get("pending", Long.class),
+                row.get("waiting", Long.class),
+                row.get("failed", Long.class),
+                row.get("newest", Long.class));
     }
 
     /** Whether the target's table of its name may be someone else's. */

@@ -1,8 +1,6 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.Chunk;
-import dev.rowpost.api.FailureException;
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.PostgresErrors;
@@ -52,6 +50,7 @@ final class BackfillFeeder {
     private final Assignment assignment;
     private final WorkerResources shared;
     private final Optional<Chunk.Loader> loader;
+    private final WholeTableLoader wholeLoader;
     private final ReentrantLock loading = new ReentrantLock();
     private final BatchSize loadSize = new BatchSize(MIN_LOADED_ROWS, FIRST_LOADED_ROWS, MAX_LOADED_ROWS, LOAD_TIME);
     private final DutyCycle feeds;
@@ -68,6 +67,7 @@ final class BackfillFeeder {
         feeds = new DutyCycle(shared.clock());
         loads = new DutyCycle(shared.clock());
         loader = assignment.sink().chunkLoader();
+        wholeLoader = new WholeTableLoader(assignment, shared);
     }
 
     /** Returns whether the replay or the backfill advanced. */
@@ -137,7 +137,8 @@ final class BackfillFeeder {
         } else if (!plan.ready()) {
             return Result.WAIT;
         } else if (isWhole) {
-            return loadWhole(new WholeTable(store, catalog, plan.capture()), Objects.requireNonNull(plan.backfill()));
+            WholeTable whole = new WholeTable(store, catalog, plan.capture());
+            return wholeLoader.load(whole, Objects.requireNonNull(plan.backfill())) ? Result.LOADED : Result.WAIT;
         } else if (Objects.equals(plan.backfill(), refusedBackfill) && loads.isPaused()) {
             return Result.USE_QUEUE;
         }
@@ -163,34 +164,6 @@ final class BackfillFeeder {
             }
         }
         store.refresh();
-        return Result.WAIT;
-    }
-
-    /** A table with no key can't go through the queue, so a row that the copy refuses ends its backfill. */
-    private Result loadWhole(WholeTable table, long backfill) {
-        Instant began = shared.clock().instant();
-        try (Load load = table.begin(backfill, assignment.claimTimeout()).orElse(null)) {
-            if (load != null && loader.orElseThrow().load(load)) {
-                int rows = (int) Math.min(Integer.MAX_VALUE, load.finish());
-                shared.listener()
-                        .batch(
-                                assignment.queue(),
-                                new BatchReport(rows, 0, 0, 0, Durations.since(began, shared.clock()), Duration.ZERO));
-                return Result.LOADED;
-            }
-        } catch (SQLException | IOException | FailureException | DataAccessException e) {
-            if (e instanceof DataAccessException source && PostgresErrors.isConnectionLoss(e)) {
-                throw source;
-            } else if (!StepErrors.passesByItself(e)) {
-                String cause = StepErrors.causeOf(e);
-                LOG.warn("Queue {}: a table with no key could not be loaded: {}", assignment.queue(), cause);
-                if (!(e instanceof SinkUnavailableException)
-                        || PostgresErrors.state(e).startsWith("42")) {
-                    table.store().failBackfill(backfill, cause);
-                }
-            }
-        }
-        table.store().refresh();
         return Result.WAIT;
     }
 

@@ -200,7 +200,7 @@ final class CutProcessor implements Claims {
         target.commit();
         reader.writeMarks();
         if (work.cut() instanceof Cut.Closed closed) {
-            cuts.recordCut(closed, search, sender.elapsed());
+            cuts.recordCut(closed, search, sender.costByEvents(sender.elapsed().minus(search)));
             claim.endCut(cuts.events());
         } else if (work.cut() instanceof Cut.Open open
                 && work.pending() != null

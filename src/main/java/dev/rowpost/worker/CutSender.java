@@ -54,6 +54,7 @@ final class CutSender {
     private BatchReport report = BatchReport.of(new Marks(), Duration.ZERO);
     private int calls;
     private long marked;
+    private boolean hasFixedCost;
 
     /** The ids of the events that the cut, or the last pass after it, has left waiting for another row. */
     private LongSummaryStatistics waiting = new LongSummaryStatistics();
@@ -164,7 +165,8 @@ final class CutSender {
                 plan(origin),
                 origin == Origin.WAITING || flow.rowWaits().isWaitFree());
         if (origin != Origin.WAITING) {
-            flow.planner().recordBatchOfCut(marks.size(), Durations.since(start, flow.clock()));
+            hasFixedCost |= events.stream().anyMatch(ClaimedEvent::isCountedDelete);
+            flow.planner().recordBatchOfCut(marks.size(), costByEvents(Durations.since(start, flow.clock())));
         }
         return marks;
     }
@@ -189,6 +191,11 @@ final class CutSender {
         return origin == Origin.WAITING
                 ? ClaimPlan.batchOfCut(mostWaiting, shared.memory().bytesPerClaim())
                 : flow.planner().batchOfCut();
+    }
+
+    /** The part of a time that fewer events would shorten. To delete even one row with no key, a sink may read the whole copy. */
+    Duration costByEvents(Duration time) {
+        return hasFixedCost ? Duration.ZERO : time;
     }
 
     int calls() {

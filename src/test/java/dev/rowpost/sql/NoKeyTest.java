@@ -34,7 +34,6 @@ class NoKeyTest {
                 "CREATE TABLE t (a int, b text)",
                 "SELECT rowpost.capture('q', 't')",
                 "INSERT INTO t VALUES (1, NULL), (1, NULL)",
-                "UPDATE t SET a = a",
                 "UPDATE t SET b = 'x' WHERE ctid = (SELECT min(ctid) FROM t)",
                 "DELETE FROM t WHERE b = 'x'",
                 "TRUNCATE t");
@@ -54,7 +53,7 @@ class NoKeyTest {
         scene.run(
                 "CREATE TABLE t (a int, b text, secret text)",
                 "SELECT rowpost.capture('q', 't', except_columns => '{secret}', filter => 'a > 0')",
-                "INSERT INTO t VALUES (0, 'x', 's'); UPDATE t SET a = 1; UPDATE t SET secret = 't'",
+                "INSERT INTO t VALUES (0, 'x', 's'); UPDATE t SET a = 1",
                 "ALTER TABLE t RENAME b TO c; ALTER TABLE t RENAME secret TO b; UPDATE t SET c = 'y'; UPDATE t SET a = 0");
 
         assertThat(scene.events())
@@ -119,6 +118,21 @@ class NoKeyTest {
 
         assertThat(db.text("SELECT state FROM rowpost.backfills")).isEqualTo("done");
         assertThat(readRows()).isEqualTo(db.lines("SELECT a::text COLLATE \"C\" FROM t ORDER BY 1"));
+    }
+
+    @Test
+    void aRowThatAnUpdateMovesDuringABackfillIsSent() {
+        scene.run(
+                "CREATE TABLE t AS SELECT generate_series(1, 5) a, '' AS secret",
+                "SELECT rowpost.capture('q', 't', except_columns => '{secret}'), rowpost.backfill('q')");
+        Session writer =
+                db.session().run("BEGIN; UPDATE t SET secret = 's' WHERE a = 2; UPDATE t SET a = a WHERE a = 3");
+        worker.drain();
+        writer.run("COMMIT");
+        worker.drain();
+
+        assertThat(stream.lines().stream().filter(line -> !line.startsWith("d")))
+                .containsExactlyInAnyOrder("r 1", "c 2", "c 3", "r 4", "r 5");
     }
 
     @Test

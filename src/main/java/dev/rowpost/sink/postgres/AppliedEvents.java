@@ -22,32 +22,67 @@ record AppliedEvents(SqlSession session, long queue) {
             CREATE TABLE %s (queue bigint, batch bigint GENERATED ALWAYS AS IDENTITY, first_event bigint NOT NULL,
                 last_event bigint NOT NULL, events bigint[] NOT NULL, PRIMARY KEY (queue, batch))""".formatted(TABLE);
     private static final String STATE = """
-            SELECT EXISTS (SELECT FROM pg_catalog.pg_class WHERE relnamespace = n.oid AND relname = 'applied_events'), n.oid IS NOT NULL,
-                pg_catalog.has_database_privilege(pg_catalog.current_database(), 'CREATE'), pg_catalog.quote_ident(current_user)
-            FROM (SELECT) one LEFT JOIN pg_catalog.pg_namespace n ON nspname = 'rowpost_target'""";
+            SELECT n.oid IS NOT NULL, c.oid IS NOT NULL, pg_catalog.quote_ident(current_user), pg_catalog.has_table_privilege(c.oid, 'SELECT'),
+                CASE WHEN n.oid IS NULL THEN pg_catalog.has_database_privilege(pg_catalog.current_database(), 'CREATE')
+                    WHEN c.oid IS NULL THEN pg_catalog.has_schema_privilege(n.oid, 'CREATE')
+                    ELSE pg_catalog.has_table_privilege(c.oid, 'INSERT') AND pg_catalog.has_table_privilege(c.oid, 'DELETE') END
+            FROM (SELECT) one LEFT JOIN pg_catalog.pg_namespace n ON nspname = 'rowpost_target'
+            LEFT JOIN pg_catalog.pg_class c ON relnamespace = n.oid AND relname = 'applied_events'""";
     private static final int ROWS_AT_ONCE = 16;
 
     private record Applied(long batch, List<Long> events) {}
 
-    boolean exists() throws SQLException {
-        return session.rows(STATE).get(0).get(0).equals("t");
-    }
+    private record State(boolean hasSchema, boolean hasTable, String role, boolean mayRead, boolean mayWrite) {}
 
-    void createIfAbsent() throws SQLException {
-        List<String> state = session.rows(STATE).get(0);
-        if (state.get(0).equals("t")) {
-            return;
-        } else if (state.get(1).equals("f") && state.get(2).equals("f")) {
-            throw Failures.outage(
-                    "the sink needs a schema of its own in the target, for tables with no key",
-                    "",
-                    "CREATE SCHEMA rowpost_target AUTHORIZATION " + state.get(3));
+    /** Whether the copy has any event that the source hasn't marked. */
+    boolean anyUnmarked(SourceDatabase source) throws SQLException {
+        State state = state();
+        if (state.hasTable() && !state.mayRead()) {
+            throw lacksRights(
+                    "GRANT USAGE ON SCHEMA rowpost_target TO %1$s; GRANT SELECT ON " + TABLE + " TO %1$s", state);
         }
-        session.run((state.get(1).equals("t") ? "" : "CREATE SCHEMA rowpost_target; ") + CREATE);
+        return state.hasTable() && findUnmarked(source, false);
     }
 
-    /** Call it before the claim marks any such event, since its marks may still be lost. Returns whether any event is left. */
-    boolean forgetMarked(SourceDatabase source) throws SQLException {
+    /** Creates the list, or forgets what is marked. Call it before the claim marks any such event. Returns whether any event is left. */
+    boolean open(SourceDatabase source) throws SQLException {
+        State state = state();
+        if (!state.mayWrite() || (state.hasTable() && !state.mayRead())) {
+            throw lacksRights(
+                    !state.hasSchema()
+                            ? "CREATE SCHEMA rowpost_target AUTHORIZATION %s"
+                            : !state.hasTable()
+                                    ? "GRANT USAGE, CREATE ON SCHEMA rowpost_target TO %s"
+                                    : "GRANT USAGE ON SCHEMA rowpost_target TO %1$s; GRANT SELECT, INSERT, DELETE ON "
+                                            + TABLE + " TO %1$s",
+                    state);
+        } else if (!state.hasTable()) {
+            session.run((state.hasSchema() ? "" : "CREATE SCHEMA rowpost_target; ") + CREATE);
+        }
+        return findUnmarked(source, true);
+    }
+
+    private State state() throws SQLException {
+        return session.query(
+                        STATE,
+                        List.of(),
+                        row -> new State(
+                                row.getBoolean(1),
+                                row.getBoolean(2),
+                                row.getString(3),
+                                row.getBoolean(4),
+                                row.getBoolean(5)))
+                .get(0);
+    }
+
+    private static RuntimeException lacksRights(String fix, State state) {
+        return Failures.outage(
+                "for tables with no key, the role " + state.role() + " needs the target's table " + TABLE,
+                "",
+                fix.formatted(state.role()));
+    }
+
+    private boolean findUnmarked(SourceDatabase source, boolean forgetMarked) throws SQLException {
         String next = "SELECT batch, events FROM " + TABLE + " WHERE queue = ? AND batch > ? ORDER BY batch LIMIT "
                 + ROWS_AT_ONCE;
         boolean anyLeft = false;
@@ -61,7 +96,7 @@ record AppliedEvents(SqlSession session, long queue) {
                                 List.of(source.queue(), array(row.events())),
                                 found -> ids(found, 1))
                         .get(0));
-                if (left.isEmpty()) {
+                if (left.isEmpty() && forgetMarked) {
                     session.rows("DELETE FROM " + TABLE + " WHERE queue = ? AND batch = ?", queue, row.batch());
                 }
                 anyLeft |= !left.isEmpty();

@@ -44,9 +44,8 @@ final class ChunkOverwriter {
 
     /** Returns how many rows it changed. If that is empty, it has committed nothing. */
     OptionalLong write(boolean replicaRole) throws SQLException {
-        // Writes to a captured copy need the context with which CopyPath finds loops. Rows are compared in the copy's
-        // types, so one
-        // that rounds a value would hide a difference that verify reports.
+        // Writes to a captured copy need the context with which CopyPath finds loops.
+        // Rows are compared in the copy's types, so one that rounds would hide a difference that verify reports.
         if (binding.target().captured()
                 || writer.mayMergeKeys()
                 || !binding.table().columns().stream().allMatch(binding::keepsValues)) {

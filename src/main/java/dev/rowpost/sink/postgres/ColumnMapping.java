@@ -38,15 +38,15 @@ final class ColumnMapping {
         table = Objects.requireNonNull(sample.table());
         delete = sample.op() == Op.DELETE;
         keyColumns = key(sample).columns();
-        key = isCounted() ? PLACE : binding.key();
+        key = hasKey() ? binding.key() : PLACE;
         columns = new ArrayList<>(key);
         List<String> keyNames = binding.table().key();
         List<String> given = names(key(sample));
-        keyFromRow = isCounted() || !Set.copyOf(given).equals(Set.copyOf(keyNames));
+        keyFromRow = !hasKey() || !Set.copyOf(given).equals(Set.copyOf(keyNames));
         rowColumns = delete && !keyFromRow ? keyColumns : row(sample).columns();
         // An event from before the key was widened has the new key in its row. Any other key might merge two rows.
         List<String> keySource = keyFromRow ? names(row(sample)) : given;
-        if (!isCounted() && !(keyNames.containsAll(given) && keySource.containsAll(keyNames))) {
+        if (hasKey() && !(keyNames.containsAll(given) && keySource.containsAll(keyNames))) {
             throw Failures.rejected(
                     "a key that the table no longer has",
                     "Discard it, and run rowpost verify --repair",
@@ -54,8 +54,8 @@ final class ColumnMapping {
                             .formatted(String.join(", ", given), String.join(", ", keyNames)));
         }
         IntStream.Builder places = IntStream.builder();
-        IntStream.range(0, key.size()).forEach(i -> places.add(isCounted() ? i : keySource.indexOf(keyNames.get(i))));
-        List<String> values = delete && !isCounted() ? List.of() : names(row(sample));
+        IntStream.range(0, key.size()).forEach(i -> places.add(hasKey() ? keySource.indexOf(keyNames.get(i)) : i));
+        List<String> values = delete && hasKey() ? List.of() : names(row(sample));
         for (int i = 0; i < values.size(); i++) {
             CatalogColumn column = binding.column(values.get(i));
             if (!keyNames.contains(values.get(i)) && !column.isGenerated()) {
@@ -94,7 +94,7 @@ final class ColumnMapping {
             return null;
         }
         Row keyRow = keyFromRow ? row : given;
-        return new Change(index, event.op(), isCounted() ? column -> null : keyRow::utf8, row, this);
+        return new Change(index, event.op(), hasKey() ? keyRow::utf8 : column -> null, row, this);
     }
 
     /** Where a column of the copy is in a change's key or row. */
@@ -120,9 +120,8 @@ final class ColumnMapping {
         return TextRows.hasKey(key);
     }
 
-    /** Whether the table has no key. */
-    boolean isCounted() {
-        return !table.hasKey();
+    boolean hasKey() {
+        return table.hasKey();
     }
 
     boolean isDelete() {
@@ -131,7 +130,7 @@ final class ColumnMapping {
 
     /** Whether the worker may have taken two events of one row for events of two. */
     boolean mayRepeatKeys() {
-        return !isCounted() && (keyFromRow || key.stream().anyMatch(CatalogColumn::hasEquivalentTexts));
+        return hasKey() && (keyFromRow || key.stream().anyMatch(CatalogColumn::hasEquivalentTexts));
     }
 
     List<CatalogColumn> key() {

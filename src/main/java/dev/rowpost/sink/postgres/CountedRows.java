@@ -38,12 +38,12 @@ final class CountedRows {
         isPrepared = false;
     }
 
-    /** Returns the changes that are still to be written, and answers for the others. */
+    /** Deletes the rows that no foreign key refers to. Returns the changes that are still to be written, and answers for the others. */
     List<Change> prepare(
             SqlSession session, Batch batch, List<Change> changes, ForeignKeys keys, PendingOutcomes answers)
             throws SQLException {
         List<Change> counted =
-                changes.stream().filter(change -> change.mapping().isCounted()).toList();
+                changes.stream().filter(change -> !change.mapping().hasKey()).toList();
         fresh = withoutApplied(session, batch, counted);
         List<Change> net = withoutPairs(fresh);
         List<Change> toWrite = new ArrayList<>(Change.upserts(net));
@@ -60,7 +60,7 @@ final class CountedRows {
         }
         Set<Change> open = new HashSet<>(toWrite);
         answers.set(counted.stream().filter(change -> !open.contains(change)).toList(), Optional.empty());
-        changes.stream().filter(change -> !change.mapping().isCounted()).forEach(toWrite::add);
+        changes.stream().filter(change -> change.mapping().hasKey()).forEach(toWrite::add);
         isPrepared = true;
         return toWrite;
     }
@@ -82,8 +82,7 @@ final class CountedRows {
     private List<Change> withoutApplied(SqlSession session, Batch batch, List<Change> counted) throws SQLException {
         AppliedEvents applied = applied(session, batch);
         if (!hasBegun) {
-            applied.createIfAbsent();
-            mayHaveApplied = applied.forgetMarked(new ClaimSource(batch));
+            mayHaveApplied = applied.open(new ClaimSource(batch));
         }
         Set<Long> done = mayHaveApplied ? applied.among(ids(batch, counted)) : Set.of();
         return counted.stream()

@@ -124,11 +124,13 @@ record ForeignKeys(List<Key> keys, Set<Long> copies) {
         }
     }
 
-    /** Whether these changes could, with no error, make a foreign key delete or change a row of a copy. */
+    /** Whether these changes could, with no error, make a foreign key delete or change a row of a copy. With no key a delete
+     * may be half of an update, so any table counts. */
     boolean mayCascade(ColumnMapping mapping) {
         return to(mapping.root()).stream()
                 .anyMatch(key -> mapping.isDelete()
                         ? !cascades(key).isEmpty()
+                                || (!mapping.hasKey() && key.onDelete().changesChild())
                         : key.onUpdate().changesChild()
                                 && copies.contains(key.child().root())
                                 && !mapping.binding()

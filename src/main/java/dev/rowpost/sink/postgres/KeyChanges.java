@@ -65,8 +65,9 @@ record KeyChanges(PlanContext context, Binding binding) {
                 OldValues.moveRows(
                         target,
                         copy,
+                        binding.rowsSql(),
                         "num_nulls(%1$s) > 0 OR (%1$s) IN (SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1)"
-                                .formatted(key, copy.sql()));
+                                .formatted(key, binding.rowsSql()));
             }
             if (copy.partitionKey().isEmpty()) {
                 target.run(sql);

@@ -114,7 +114,9 @@ final class NeedsFinder {
     /** A row of a copy changes only by its own event. So a parent that gives up its value needs its children's changes. */
     private void findChildren(ForeignKeys.Key key) throws SQLException {
         List<Change> changes = of(key.parent().root());
-        boolean inCopy = keys.copies().contains(key.child().root());
+        // With no key a delete may be half of an update, which must not cascade to the target's own tables either.
+        boolean inCopy = keys.copies().contains(key.child().root())
+                || changes.stream().anyMatch(change -> !change.mapping().hasKey());
         List<Change> deletes = Change.deletes(changes);
         if (inCopy || !key.onDelete().changesChild()) {
             findChildren(deletes, List.of(key), key.onDelete());

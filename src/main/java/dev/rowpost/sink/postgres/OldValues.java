@@ -46,9 +46,9 @@ final class OldValues {
                 kept);
     }
 
-    /** Moves the rows that meet the condition to a new table, if there are any. */
-    static void moveRows(SqlSession target, CatalogTable table, String condition) throws SQLException {
-        if (target.firstText("SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(table.sql(), condition))
+    /** Moves the rows that meet the condition to a new table, if there are any. {@code rows} is the table, with or without its children. */
+    static void moveRows(SqlSession target, CatalogTable table, String rows, String condition) throws SQLException {
+        if (target.firstText("SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(rows, condition))
                 .isEmpty()) {
             return;
         }
@@ -63,8 +63,8 @@ final class OldValues {
                 new TableName(table.name().schema(), PREFIX + table.name().table()),
                 Set.of());
         target.run(
-                "CREATE TABLE %1$s (LIKE %2$s); WITH moved AS (DELETE FROM %2$s WHERE %3$s RETURNING *) INSERT INTO %1$s TABLE moved"
-                        .formatted(Quote.name(kept), table.sql(), condition));
+                "CREATE TABLE %1$s (LIKE %2$s); WITH moved AS (DELETE FROM %4$s WHERE %3$s RETURNING *) INSERT INTO %1$s TABLE moved"
+                        .formatted(Quote.name(kept), table.sql(), condition, rows));
         LOG.warn("Rows of the target's {} don't fit the source's new key, so they are kept in {}", table.name(), kept);
     }
 }

@@ -93,7 +93,7 @@ final class Retype {
         }
         // No event can find a row whose key doesn't convert.
         if (context.original().isPresent()) {
-            OldValues.moveRows(target, binding.target(), "true");
+            OldValues.moveRows(target, binding.target(), binding.target().sql(), "true");
         }
         target.run(binding.alter() + " " + clause + " USING " + column + "::text::" + type);
     }

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 final class RowFinder {
     private static final int SCANS_PER_LIST = 4;
     private static final String FIND = """
-            WITH wanted AS MATERIALIZED (SELECT s.n, %s AS line%s FROM %s)
+            WITH wanted AS MATERIALIZED (SELECT s.n, %s AS line%s FROM %s WHERE true%s)
             SELECT n, table_id, place FROM (SELECT n, line, row_number() OVER (PARTITION BY line) AS nth FROM wanted) w
             JOIN (SELECT *, row_number() OVER (PARTITION BY line) AS nth FROM (%s) equal) found USING (line, nth)""";
     private static final String IN_TABLE = """
@@ -34,9 +34,11 @@ final class RowFinder {
             DROP TABLE IF EXISTS %3$s; CREATE TEMPORARY TABLE %3$s ON COMMIT DROP AS
             SELECT pg_catalog.hashtextextended(%1$s, 0) AS hash, t.tableoid AS table_id, t.ctid AS place FROM %2$s;
             CREATE INDEX ON %3$s (hash); ANALYZE %3$s""";
-    private static final String HAS_INDEX = """
-            SELECT FROM pg_catalog.pg_index JOIN pg_catalog.pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
-            WHERE indrelid = ?::int8::oid AND indisvalid AND indpred IS NULL AND attname = ANY (?::text[])""";
+    private static final String INDEXED = """
+            SELECT attname, bool_or(attnum = indkey[0]) FROM pg_catalog.pg_index
+            JOIN pg_catalog.pg_attribute ON attrelid = indrelid AND attnum = ANY ((indkey::int2[])[0 : indnkeyatts - 1])
+            JOIN pg_catalog.pg_class i ON i.oid = indexrelid JOIN pg_catalog.pg_am m ON m.oid = relam
+            WHERE indrelid = ?::int8::oid AND indisvalid AND indpred IS NULL AND amname IN ('btree', 'hash') GROUP BY 1""";
 
     /** How often each copy itself has been searched, by its OID. */
     private final Map<Long, Integer> scans = new HashMap<>();
@@ -65,13 +67,21 @@ final class RowFinder {
         private final ColumnMapping mapping;
         private final List<Integer> all;
         private final List<Integer> comparable;
+
+        /** For each column that an index has, whether one starts with it. */
+        private final Map<String, Boolean> indexed = new HashMap<>();
+
         private final String line;
         private final String list;
 
-        Search(SqlSession session, List<Change> deletes) {
+        Search(SqlSession session, List<Change> deletes) throws SQLException {
             this.session = session;
             this.deletes = deletes;
             mapping = deletes.get(0).mapping();
+            session.query(
+                    INDEXED,
+                    List.of(mapping.binding().target().oid()),
+                    row -> indexed.merge(row.getString(1), row.getBoolean(2), Boolean::logicalOr));
             all = IntStream.range(mapping.key().size(), mapping.columns().size())
                     .boxed()
                     .toList();
@@ -82,10 +92,9 @@ final class RowFinder {
             list = "pg_temp.rowpost_rows_" + mapping.binding().target().oid();
         }
 
-        boolean hasIndex() throws SQLException {
-            String[] names = comparable.stream().map(i -> column(i).name()).toArray(String[]::new);
-            return !session.rows(HAS_INDEX, mapping.binding().target().oid(), names)
-                    .isEmpty();
+        boolean hasIndex() {
+            return comparable.stream()
+                    .anyMatch(i -> indexed.getOrDefault(column(i).name(), false));
         }
 
         void makeList() throws SQLException {
@@ -110,19 +119,30 @@ final class RowFinder {
         }
 
         private List<Change> run(String equalRows) throws SQLException {
-            // The declared type rounds and pads a value as the insert did.
+            // The declared type rounds and pads a value as the insert did. A cast also cuts a text that the insert
+            // would have refused.
             IntFunction<String> value = i -> TextRows.text(i) + "::" + column(i).type();
+            List<Integer> limited = all.stream()
+                    .filter(i -> column(i).base().matches("character varying|bpchar|bit varying|\"bit\""))
+                    .toList();
+            String uncut = each(
+                    limited,
+                    i -> " AND (pg_catalog.rtrim(%s::text) = pg_catalog.rtrim(%s)) IS NOT FALSE"
+                            .formatted(value.apply(i), TextRows.text(i)),
+                    "");
             TextRows rows = new TextRows(deletes, all.stream().mapToInt(i -> i));
             String sql = FIND.formatted(
-                    line(value), each(comparable, i -> ", " + value.apply(i) + " AS v" + i, ""), rows.sql(), equalRows);
+                    line(value),
+                    each(comparable, i -> ", " + value.apply(i) + " AS v" + i, ""),
+                    rows.sql(),
+                    uncut,
+                    equalRows);
             return rows.query(session, sql, row -> deletes.get(row.getInt(1)).at(row.getLong(2), row.getString(3)));
         }
 
         /** Comparing such a column's values lets the planner use an index, and spares it making most rows' text. */
         private boolean isComparable(CatalogColumn column) {
-            return !column.hasEquivalentTexts()
-                    || mapping.binding().target().uniques().stream()
-                            .anyMatch(index -> index.columns().contains(column.name()));
+            return !column.hasEquivalentTexts() || indexed.containsKey(column.name());
         }
 
         private String line(IntFunction<String> value) {

@@ -166,7 +166,7 @@ final class RowsSetAside {
         for (List<Change> group : Change.byMapping(changes)) {
             ColumnMapping mapping = group.get(0).mapping();
             Aside aside = tables.get(mapping.root());
-            if (aside != null && mapping.isCounted()) {
+            if (aside != null && !mapping.hasKey()) {
                 TextRows places = Change.keys(group);
                 String sql =
                         "DELETE FROM %s USING %s WHERE _rowpost_table = s.c0::oid AND _rowpost_place = s.c1::tid RETURNING s.n";

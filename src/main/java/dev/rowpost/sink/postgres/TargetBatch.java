@@ -123,7 +123,7 @@ final class TargetBatch {
             return write(session, resolveConflicts, guesses, answers);
         }
         BatchWriter writer = new BatchWriter(session, keys, answers, guesses);
-        if (mappings.stream().anyMatch(ColumnMapping::isCounted)) {
+        if (!mappings.stream().allMatch(ColumnMapping::hasKey)) {
             CountedRows counted = transaction.countedRows();
             writer.write(counted.prepare(session, batch, changes, keys, answers), resolveConflicts);
             counted.record(session, batch, answers);

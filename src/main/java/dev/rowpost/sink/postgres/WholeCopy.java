@@ -97,7 +97,7 @@ final class WholeCopy {
     private void begin(boolean replicaRole) throws SQLException {
         writer.begin(replicaRole);
         AppliedEvents applied = new AppliedEvents(session, chunk.fences().get(0));
-        if (applied.exists() && applied.forgetMarked(chunk.source())) {
+        if (applied.anyUnmarked(chunk.source())) {
             throw CopyBusyException.awaitsRepeat(binding.table().name());
         }
     }

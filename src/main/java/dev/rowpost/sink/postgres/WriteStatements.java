@@ -26,7 +26,7 @@ record WriteStatements(SqlSession session, ColumnMapping mapping) {
         if (mapping.isDelete()) {
             delete(changes);
             return;
-        } else if (mapping.isCounted()) {
+        } else if (!mapping.hasKey()) {
             CopyInWriter.insert(session, changes);
             return;
         }

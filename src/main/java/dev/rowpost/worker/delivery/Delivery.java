@@ -2,7 +2,6 @@ package dev.rowpost.worker.delivery;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Failure;
-import dev.rowpost.api.Op;
 import dev.rowpost.queue.ClaimedEvent;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +35,7 @@ public final class Delivery {
 
     /** Whether it adds a row to the copy of a table with no key. That needs no order with equal rows' events. */
     boolean isCountedInsert() {
-        return row != null
-                && event.raw() != null
-                && event.isCounted()
-                && event.raw().op() != Op.DELETE;
+        return row != null && event.isCounted() && !event.isCountedDelete();
     }
 
     /** Whether the next event of its key may follow. */

@@ -80,7 +80,7 @@ public final class Sender {
             last.add(row.last());
             anyShareHash |= row.sharesHash();
             if (row.last().event.isCounted()) {
-                waitIfBehindInsert(row.last(), parked);
+                waitIfBehindEqualRow(row.last(), parked);
             } else if (!parked.of(row.last().event).isEmpty()
                     && (row.isBehindOtherRow(parked) || row.isCovered(parked))) {
                 blocked.add(row.last());
@@ -104,8 +104,8 @@ public final class Sender {
     }
 
     /** With no key, a delete that passed the insert of its row would find nothing, and the row would come later. */
-    private static void waitIfBehindInsert(Delivery delivery, ParkedKeys parked) {
-        if (delivery.answer == null && !delivery.isCountedInsert() && parked.hasEarlier(delivery.event)) {
+    private static void waitIfBehindEqualRow(Delivery delivery, ParkedKeys parked) {
+        if (delivery.answer == null && delivery.event.isCountedDelete() && parked.hasEarlier(delivery.event)) {
             delivery.answer = BEHIND_EQUAL_ROW;
         }
     }

@@ -38,10 +38,10 @@ public final class CutPlanner {
         return (int) Math.min(Integer.MAX_VALUE, size.get() * times);
     }
 
-    /** Takes how long a committed claim searched for its first event, and how long it took in all. */
+    /** Takes how long a committed claim searched for its first event, and how long its events took. */
     public synchronized void recordCut(Cut.Closed cut, Duration search, Duration took) {
         searchMillis = search.toMillis();
-        size.record(cut.events(), took.minus(search));
+        size.record(cut.events(), took);
     }
 
     /** Takes the first event that waits for a row. Returns whether to roll back for a larger cut. */

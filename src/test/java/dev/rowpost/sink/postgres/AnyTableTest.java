@@ -3,6 +3,7 @@ package dev.rowpost.sink.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.testing.TestServer;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.verify.Difference.Kind;
 import dev.rowpost.verify.QueueCopy;
@@ -281,6 +282,107 @@ class AnyTableTest extends Migrations {
         copy.run("ALTER TABLE t ALTER a TYPE numeric(5, 1)");
         assertThat(verify(QueueCopy.Mode.REPORT).get(0).found().count(Kind.DIFFERENT))
                 .isOne();
+    }
+
+    @Test
+    void aParentsNewKeyLeavesItsChildrensRows() {
+        start(
+                Made.BY_DUMP,
+                true,
+                "CREATE TABLE t (id int PRIMARY KEY, n int NOT NULL); CREATE TABLE child () INHERITS (t)",
+                "INSERT INTO t VALUES (1, 1); INSERT INTO child VALUES (1, 1), (2, 2), (2, 2)");
+        source.run("ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id, n)");
+        settle();
+
+        assertEqual();
+    }
+
+    @Test
+    void anUpdateDoesNotCascadeToATableOfTheTargetsOwn() {
+        start(Made.BY_DUMP, false, "CREATE TABLE t (a int UNIQUE, b text)", "INSERT INTO t VALUES (1, 'x'), (2, 'x')");
+        copy.run("CREATE TABLE own (a int REFERENCES t (a) ON DELETE CASCADE); INSERT INTO own VALUES (1), (2)");
+        source.run("UPDATE t SET b = 'y'");
+        settle();
+
+        assertEqual();
+        assertThat(copy.lines("TABLE own")).containsExactlyInAnyOrder("1", "2");
+    }
+
+    @Test
+    void aBackfillWaitsForTheDeletesOfRowsWhoseParentsItDidNotLoad() {
+        String tables =
+                "CREATE TABLE parent (id int PRIMARY KEY); CREATE TABLE t (id int REFERENCES parent ON DELETE CASCADE)";
+        start(Made.BY_DUMP, false, "CREATE TABLE busy (id int PRIMARY KEY)", "SELECT");
+        useBatchesOf(10);
+        copy.run(tables);
+        source.run(
+                tables
+                        + "; INSERT INTO parent VALUES (1), (2); INSERT INTO t VALUES (1), (2); SELECT rowpost.capture('q', 'parent'), rowpost.capture('q', 't')");
+        source.run("UPDATE rowpost._cut SET last_id = 0");
+        for (int first = 0; first < 1500; first += 50) {
+            source.run("INSERT INTO busy SELECT ? + generate_series(1, 50)", first);
+        }
+        source.run(
+                "DELETE FROM parent WHERE id = 1; SELECT rowpost.backfill('q', 'parent'), rowpost.backfill('q', 't')");
+        settle();
+
+        assertEqual();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ADD c int", "RENAME b TO z", "DROP b"})
+    void aRefusedRowThatIsDeletedAfterAMigrationNeverArrives(String change) {
+        start(Made.BY_ROWPOST, true, TABLE, ROWS);
+        copy.run("ALTER TABLE t ADD CHECK (a < 5)");
+        source.run("INSERT INTO t VALUES (7, 'bad')");
+        worker.drain();
+        source.run("ALTER TABLE t " + change + "; DELETE FROM t WHERE a = 7");
+        settle();
+
+        assertEqual();
+    }
+
+    @Test
+    void extraRowsAreReportedAlsoWithKeepExtra() {
+        start(Made.BY_ROWPOST, true, TABLE, ROWS);
+        source.run("SELECT rowpost.alter_queue('q', repair => 'keep_extra'); INSERT INTO t VALUES (8, 'x')");
+        source.run("ALTER TABLE t ADD c float8 DEFAULT random(); DELETE FROM t");
+        worker.drain();
+        makeCheckDue();
+
+        awaitProblem("extra row(s). The table has no key");
+    }
+
+    @Test
+    void aDeleteOfATextThatWasTooLongLeavesTheRowThatStartsSo() {
+        start(Made.BY_DUMP, false, TABLE, "INSERT INTO t VALUES (1, 'abc')");
+        copy.run("ALTER TABLE t ALTER b TYPE varchar(3)");
+        useBatchesOf(10);
+        source.run("INSERT INTO t VALUES (1, 'abcdef')");
+        worker.drain();
+        source.run(
+                "SELECT rowpost.discard('q', ARRAY(SELECT id FROM rowpost.events WHERE status = 'failed')); DELETE FROM t WHERE b = 'abcdef'");
+        worker.drain();
+
+        assertEqual();
+    }
+
+    @Test
+    void aSecondRoleIsGivenTheGrantForTheListOfAppliedEvents() {
+        start(Made.BY_DUMP, false, TABLE, "SELECT");
+        source.run(ROWS);
+        settle();
+        String other = TestServer.get().createRole("writer");
+        copy.run("GRANT USAGE ON SCHEMA app TO %1$s; GRANT ALL ON t TO %1$s".formatted(other));
+        worker.close();
+        worker = Workers.open(
+                source.dataSource(), "q", Workers.sink(Map.of("type", "postgres", "url", copy.url(other))), Map.of());
+        source.run(ROWS);
+        worker.pass();
+
+        copy.run(source.text("SELECT outage_fix FROM rowpost._queue"));
+        settle();
+        assertEqual();
     }
 
     private void useBatchesOf(int events) {
