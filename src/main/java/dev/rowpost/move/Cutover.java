@@ -79,6 +79,8 @@ public final class Cutover implements AutoCloseable {
     private @Nullable LastLook lastLook;
 
     /**
+     * Connects to both databases.
+     *
      * @param leftBehind the names that the user has given up
      * @param otherSchemas those that are no part of the move. They are left behind, and writes to them may go on.
      */

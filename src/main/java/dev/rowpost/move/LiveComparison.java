@@ -55,7 +55,7 @@ public final class LiveComparison implements AutoCloseable {
             sessions.leaveOpen();
         }
         keys = new KeyComparison(rows, queue, assignment.sink(), quoteBigNumbers);
-        tables = new LiveTables(source, watch.log(), cutover);
+        tables = new LiveTables(watch.log(), cutover);
     }
 
     /** Compares all rows, and then catches up with the writes since. Reports only the differences that no delivery will end. */

@@ -12,14 +12,12 @@ import java.util.Optional;
 
 /** Keeps a {@link LiveTable} for each capture. It starts a new one after DDL on either side, and gives its copy new triggers. */
 final class LiveTables {
-    private final SourceChanges source;
     private final TargetLog target;
     private final Cutover cutover;
     private Map<Integer, LiveTable> tables = Map.of();
     private Map<Integer, TableName> copyNames = Map.of();
 
-    LiveTables(SourceChanges source, TargetLog target, Cutover cutover) {
-        this.source = source;
+    LiveTables(TargetLog target, Cutover cutover) {
         this.target = target;
         this.cutover = cutover;
     }

@@ -26,7 +26,7 @@ public final class TargetWatch implements AutoCloseable {
         log = new TargetLog(session, maxWait);
     }
 
-    /** @param maxWait how long to wait for a transaction that uses one of the target's tables */
+    /** Takes how long to wait for a transaction that uses one of the target's tables. */
     public static TargetWatch open(DataSource target, Duration maxWait) throws SQLException {
         TargetLock lock = TargetLock.take(target)
                 .orElseThrow(() -> new IllegalStateException(
