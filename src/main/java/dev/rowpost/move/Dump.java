@@ -56,6 +56,9 @@ record Dump(String settings, List<Entry> entries) {
             (?:-- .*\\n)*--
             """);
 
+    private static final Pattern FOR_ROLE =
+            Pattern.compile("(?md)^(ALTER DEFAULT PRIVILEGES) FOR ROLE (?:(?:\"[^\"]*\")++|\\S+)");
+
     private static final String SETTINGS = """
             SET LOCAL search_path = ''; SET LOCAL check_function_bodies = off; SET LOCAL client_min_messages = error;
             SET LOCAL lock_timeout = 0; SET LOCAL random_page_cost TO DEFAULT; SET LOCAL lc_monetary TO DEFAULT;
@@ -78,11 +81,20 @@ record Dump(String settings, List<Entry> entries) {
         split(withOwners, listed)
                 .forEach((number, one) -> entries.add(
                         mainRoles.contains(one.owner())
-                                ? Objects.requireNonNull(plain.get(number)).entry()
+                                ? forThisRole(Objects.requireNonNull(plain.get(number)).entry())
                                 : one.entry()));
         String preamble = HEADER.split(withOwners, 2)[0];
         return new Dump(
                 SETTINGS + (preamble.contains("\nSET standard_conforming_strings = off;") ? "off" : "on"), entries);
+    }
+
+    /** Default privileges name their role even with {@code --no-owner}. */
+    private static Entry forThisRole(Entry entry) {
+        if (!entry.kind().equals("DEFAULT ACL")) {
+            return entry;
+        }
+        String sql = FOR_ROLE.matcher(entry.sql()).replaceAll("$1");
+        return new Entry(entry.number(), entry.id(), entry.needs(), entry.kind(), entry.schema(), entry.name(), sql);
     }
 
     /** A function's body may have a header that was pasted from another dump, so only the listed ones count. */

@@ -2,15 +2,14 @@ package dev.rowpost.move;
 
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** The first step of a move: all checks, and then the copy of the schema, which commits with the move's record. */
 record Preparation(SqlSession source, SqlSession target, MoveOptions options) {
-    // Two hosts may have different names for the owner.
-    private static final String MAIN_ROLES = """
-            SELECT rolname FROM pg_roles WHERE rolname IN (current_user, 'pg_database_owner')
-                OR oid = (SELECT datdba FROM pg_database WHERE datname = current_database())""";
+    private static final String CONNECTED_AND_OWNER =
+            "SELECT current_user, pg_get_userbyid(datdba) FROM pg_database WHERE datname = current_database()";
 
     /** Changes the target only if {@code commit} is set and nothing stops the move. */
     Findings run(boolean commit) throws SQLException, InterruptedException {
@@ -66,7 +65,16 @@ record Preparation(SqlSession source, SqlSession target, MoveOptions options) {
         }
     }
 
+    /**
+     * The source's roles whose objects go to the target's role, since two hosts may have different names for the owner. An
+     * owner that the target's role can act as keeps its objects, so a superuser's move takes nothing from the application.
+     */
     private List<String> mainRoles() throws SQLException {
-        return source.read(() -> source.query(MAIN_ROLES, List.of(), row -> row.getString(1)));
+        List<String> from = source.read(() -> source.rows(CONNECTED_AND_OWNER)).get(0);
+        List<String> to = target.read(() -> target.rows(CONNECTED_AND_OWNER)).get(0);
+        List<String> roles = new ArrayList<>(to.get(0).equals(to.get(1)) ? from : from.subList(0, 1));
+        roles.removeAll(target.read(() -> target.query(
+                "SELECT rolname FROM pg_roles WHERE pg_has_role(oid, 'USAGE')", List.of(), row -> row.getString(1))));
+        return roles;
     }
 }

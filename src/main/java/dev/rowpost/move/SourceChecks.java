@@ -13,6 +13,8 @@ record SourceChecks(SqlSession source, Scope scope, Findings findings) {
                 to_regnamespace('rowpost') IS NULL AS needs_rowpost, NOT EXISTS (SELECT FROM pg_extension WHERE extname = 'hstore') AS needs_hstore)
             SELECT problem, fix FROM this, LATERAL (VALUES
                 (current_setting('server_version_num')::integer < 140000, 'the source is older than PostgreSQL 14', 'Upgrade it to 14 first.'),
+                (current_setting('server_version_num') = '140005' AND NOT current_setting('is_superuser')::boolean AND EXISTS (SELECT FROM pg_partitioned_table),
+                    'the source is PostgreSQL 14.5, in which only a superuser can enable a partitioned table''s trigger', 'Update it to the latest 14.'),
                 (pg_is_in_recovery(), 'the source is a standby, and Rowpost must put triggers on its tables', 'Give the URL of its primary.'),
                 (current_setting('default_transaction_read_only')::boolean, 'the source is read-only for the role ' || role,
                     format('In the source: ALTER ROLE %s IN DATABASE %s SET default_transaction_read_only = off;', role, name)),

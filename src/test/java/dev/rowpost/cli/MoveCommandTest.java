@@ -102,6 +102,29 @@ class MoveCommandTest {
     }
 
     @Test
+    void theApplicationsTablesGoToTheTargetsOwnerAndNeverToAnAdministrator() {
+        String owner = TestServer.get().createRole("owner");
+        String administrator = TestServer.get().createRole("administrator");
+        source.run("CREATE TABLE a (id int PRIMARY KEY); ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC");
+        TestDatabase other = source.closeLater(TestDatabase.empty());
+        other.superuser().run("ALTER DATABASE %1$s OWNER TO %2$s; ALTER SCHEMA public OWNER TO %2$s; ALTER ROLE %3$s SUPERUSER"
+                .formatted(other.name(), owner, administrator));
+        String owners = "SELECT relowner::regrole FROM pg_class WHERE relname = 'a' UNION ALL SELECT defaclrole::regrole FROM pg_default_acl";
+
+        // The schema is all that counts here, so this lock stops each move before it captures.
+        Session gate = source.session().run("BEGIN; LOCK a IN ROW EXCLUSIVE MODE");
+        for (String url : List.of(other.url(owner), target.url(administrator))) {
+            Cli move = Cli.start(scene.environment(), "move", "--to", url);
+            until(() -> move.err().contains("Copied the schema") || !move.isRunning());
+            assertThat(move.stop()).as(move::out).isEqualTo(Exit.UNFINISHED);
+        }
+        gate.run("ROLLBACK");
+
+        assertThat(other.lines(owners)).containsExactly(owner, owner);
+        assertThat(target.lines(owners)).hasSize(2).containsOnly(TestServer.get().owner());
+    }
+
+    @Test
     void aMigrationDuringTheLoadIsFollowedAndItsIndexesAreBuilt() {
         source.run("""
                 CREATE TABLE a (id int PRIMARY KEY, old text); CREATE INDEX by_name ON a (old); CREATE INDEX gone ON a (id, old);
