@@ -129,6 +129,10 @@ final class CatalogRows {
 
     private static String value(Column column) {
         String name = "(pg_identify_object('" + column.references() + "'::regclass, nullif(%s::oid, 0), 0)).identity";
+        if (column.name().endsWith("options") && column.type().equals("text[]")) {
+            // pg_dump sorts the options of a foreign server or table.
+            return "ARRAY(SELECT o FROM unnest(" + column.name() + ") o ORDER BY o COLLATE \"C\")::text";
+        }
         if (column.references().isEmpty()) {
             return column.name() + "::text";
         }
