@@ -81,7 +81,8 @@ record Dump(String settings, List<Entry> entries) {
         split(withOwners, listed)
                 .forEach((number, one) -> entries.add(
                         mainRoles.contains(one.owner())
-                                ? forThisRole(Objects.requireNonNull(plain.get(number)).entry())
+                                ? forThisRole(Objects.requireNonNull(plain.get(number))
+                                        .entry())
                                 : one.entry()));
         String preamble = HEADER.split(withOwners, 2)[0];
         return new Dump(

@@ -119,7 +119,7 @@ public final class Move implements AutoCloseable {
         source.write(
                 () -> source.rows("SELECT rowpost._wait_for_claims(id) FROM rowpost._queue WHERE name = ?", queue()));
         source.read(() -> target.write(() -> {
-            target.run("SET LOCAL lock_timeout = " + LOCK_WAIT.toMillis());
+            beginSwitch();
             new UnvalidatedConstraints(source, target, scope).add();
             new Triggers(source, target, scope).setAsInSource();
             return true;
@@ -132,8 +132,11 @@ public final class Move implements AutoCloseable {
         if (!isLocked) {
             throw new IllegalStateException("finish must come first");
         }
-        change(MoveState.CUTTING_OVER, MoveState.FINISHED);
-        unlock();
+        // In the lock's own transaction, because the move undoes finish as soon as that lock is lost.
+        lock.run("SET LOCAL synchronous_commit = on");
+        MoveRecord.change(lock, MoveState.CUTTING_OVER, MoveState.FINISHED);
+        lock.connection().commit();
+        isLocked = false;
     }
 
     /** Undoes a {@link #finish} that wasn't completed, unless another cut-over that is alive has called it. */
@@ -144,7 +147,7 @@ public final class Move implements AutoCloseable {
         try {
             if (state() == MoveState.CUTTING_OVER) {
                 source.read(() -> target.write(() -> {
-                    target.run("SET LOCAL lock_timeout = " + LOCK_WAIT.toMillis());
+                    beginSwitch();
                     new Triggers(source, target, scope).disable();
                     new UnvalidatedConstraints(source, target, scope).drop();
                     return true;
@@ -155,6 +158,12 @@ public final class Move implements AutoCloseable {
         } finally {
             unlock();
         }
+    }
+
+    /** Fails if the lock's connection is lost. The row's lock keeps the next holder waiting until this transaction ends. */
+    private void beginSwitch() throws SQLException {
+        target.run("SET LOCAL lock_timeout = " + LOCK_WAIT.toMillis() + "; SELECT FROM rowpost_target.move FOR UPDATE");
+        lock.run("SET LOCAL lock_timeout = 0");
     }
 
     /** Returns false if the state isn't {@code from}. */

@@ -44,7 +44,7 @@ public final class MoveRemoval {
                 lines.add(
                         TargetCleanup.run(targetUrl, target)
                                 ? "The target has nothing of Rowpost's."
-                                : "The target keeps the schema rowpost_target, which has more than this move's tables.");
+                                : "The target keeps the schema rowpost_target, because it has tables that another queue's sink may need.");
                 if (isGivenUp) {
                     lines.add("The move was not cut over. The target keeps the tables that were copied, which may lack"
                             + " rows, indexes and triggers: don't start the application there.");

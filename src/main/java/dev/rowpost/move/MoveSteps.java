@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** Takes a move from its state to the end. Each step can be repeated, so a kill may come at any point. */
 final class MoveSteps {
@@ -101,11 +102,15 @@ final class MoveSteps {
     private void load(Findings findings) throws SQLException, InterruptedException {
         try (MoveListener.Meter meter = listener.start("Loading", "row")) {
             while (findings.isClear()) {
+                long began = System.nanoTime();
                 MoveQueue.Load load = queue.load();
+                long took = System.nanoTime() - began;
                 meter.update(load.rows(), load.rowsExpected(), load.tablesDone() + "/" + load.tables() + " tables");
                 if (load.isDone()) {
                     return;
                 }
+                // With many tables the question costs the source something.
+                TimeUnit.NANOSECONDS.sleep(10 * took);
                 pause();
                 queue.findFailures(findings);
             }

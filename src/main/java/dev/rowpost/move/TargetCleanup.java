@@ -18,8 +18,11 @@ final class TargetCleanup {
 
     private static boolean dropTables(SqlSession target) throws SQLException {
         Optional<MoveRecord> move = MoveRecord.read(target);
-        target.run("SET LOCAL client_min_messages = warning; DROP TABLE IF EXISTS rowpost_target.move");
-        if (move.isPresent() && !move.get().createdSchema()) {
+        if (move.isEmpty()) {
+            return target.firstText("SELECT to_regnamespace('rowpost_target')").isEmpty();
+        }
+        target.run("SET LOCAL client_min_messages = warning; DROP TABLE rowpost_target.move");
+        if (!move.get().createdSchema()) {
             return false;
         }
         try {

@@ -2,12 +2,14 @@ package dev.rowpost.cli;
 
 import static dev.rowpost.cli.MoveScene.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowpost.move.Move;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Session;
 import java.nio.file.Files;
+import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -60,6 +62,7 @@ class MoveCommandTest {
         scene.assertSameRows();
         until(() -> scene.state().equals("following"));
         assertThat(MoveScene.parts(target)).isEqualTo(following);
+        assertThatThrownBy(killed::complete).isInstanceOf(SQLException.class);
         killed.close();
 
         try (Move cutover = scene.find()) {
@@ -84,7 +87,8 @@ class MoveCommandTest {
                 ALTER SCHEMA "A*" OWNER TO %1$s; ALTER TABLE "A*".t OWNER TO %1$s;
                 SELECT rowpost.create_queue('other'); SELECT rowpost.capture('other', '"A*".t')""".formatted(other));
         target.superuser().run("GRANT CREATE ON DATABASE " + target.name() + " TO " + other);
-        target.run("CREATE TABLE mine (id int)");
+        target.run(
+                "CREATE TABLE mine (id int); CREATE SCHEMA rowpost_target; CREATE TABLE rowpost_target.applied_events ()");
 
         Cli move = scene.startUntilReady("--schema", "A*");
 
@@ -99,6 +103,9 @@ class MoveCommandTest {
 
         assertThat(scene.run("uninstall").succeeded().out()).contains("has other queues");
         assertThat(source.lines("SELECT queue FROM rowpost.queues")).containsExactly("other");
+        scene.run("uninstall").succeeded();
+        assertThat(target.lines("SELECT tablename FROM pg_tables WHERE schemaname = 'rowpost_target'"))
+                .containsExactly("applied_events");
     }
 
     @Test
@@ -107,9 +114,11 @@ class MoveCommandTest {
         String administrator = TestServer.get().createRole("administrator");
         source.run("CREATE TABLE a (id int PRIMARY KEY); ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC");
         TestDatabase other = source.closeLater(TestDatabase.empty());
-        other.superuser().run("ALTER DATABASE %1$s OWNER TO %2$s; ALTER SCHEMA public OWNER TO %2$s; ALTER ROLE %3$s SUPERUSER"
-                .formatted(other.name(), owner, administrator));
-        String owners = "SELECT relowner::regrole FROM pg_class WHERE relname = 'a' UNION ALL SELECT defaclrole::regrole FROM pg_default_acl";
+        other.superuser()
+                .run("ALTER DATABASE %1$s OWNER TO %2$s; ALTER SCHEMA public OWNER TO %2$s; ALTER ROLE %3$s SUPERUSER"
+                        .formatted(other.name(), owner, administrator));
+        String owners =
+                "SELECT relowner::regrole FROM pg_class WHERE relname = 'a' UNION ALL SELECT defaclrole::regrole FROM pg_default_acl";
 
         // The schema is all that counts here, so this lock stops each move before it captures.
         Session gate = source.session().run("BEGIN; LOCK a IN ROW EXCLUSIVE MODE");
@@ -121,7 +130,9 @@ class MoveCommandTest {
         gate.run("ROLLBACK");
 
         assertThat(other.lines(owners)).containsExactly(owner, owner);
-        assertThat(target.lines(owners)).hasSize(2).containsOnly(TestServer.get().owner());
+        assertThat(target.lines(owners))
+                .hasSize(2)
+                .containsOnly(TestServer.get().owner());
     }
 
     @Test

@@ -56,6 +56,15 @@ class MovePageTest {
         urls = Map.of("ROWPOST_URL", source.url(), "TARGET_URL", target.url());
         String original = dump(source.url(), "--schema-only");
 
+        source.run("CREATE ROLE only_here; CREATE POLICY own ON member TO only_here USING (true)");
+        assertThat(start(commands("1. Check").get(0)).exited(Exit.FOUND).out())
+                .contains("CREATE ROLE only_here;", "1 problem");
+        source.run("DROP POLICY own ON member");
+        assertThat(start("rowpost move --url " + target.url() + " --to " + source.url())
+                        .exited(Exit.FOUND)
+                        .out())
+                .contains("is older than the source's");
+
         follow("1. Check", () -> {});
         follow("2. Move", () -> source.run(WRITES));
         MoveScene.awaitReady(background);

@@ -11,7 +11,7 @@ CREATE TEXT SEARCH TEMPLATE bare (lexize = dsimple_lexize);
 CREATE TEXT SEARCH DICTIONARY terms (template = simple);
 CREATE TEXT SEARCH CONFIGURATION words (parser = default);
 CREATE FOREIGN DATA WRAPPER nothing;
-CREATE SERVER far FOREIGN DATA WRAPPER nothing OPTIONS (secret 'row-data');
+CREATE SERVER far FOREIGN DATA WRAPPER nothing OPTIONS (secret 'row-data', host 'far');
 CREATE USER MAPPING FOR PUBLIC SERVER far;
 CREATE FOREIGN TABLE remote (n int) SERVER far;
 CREATE ACCESS METHOD pile TYPE TABLE HANDLER heap_tableam_handler;
