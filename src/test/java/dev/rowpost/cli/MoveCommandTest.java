@@ -162,7 +162,7 @@ class MoveCommandTest {
     }
 
     @Test
-    void aTableThatIsRenamedInTheSourceStopsTheCutOverUntilItsCopyIsRenamed() {
+    void aTableThatIsRenamedInTheSourceStopsTheCutOverUntilItsCopyIsRenamed() throws SQLException {
         source.run("CREATE TABLE a (id int PRIMARY KEY); INSERT INTO a VALUES (1)");
         Cli move = scene.startUntilReady();
         source.run("CREATE SCHEMA s; ALTER TABLE a RENAME TO b; ALTER TABLE b SET SCHEMA s");
@@ -171,9 +171,13 @@ class MoveCommandTest {
         assertThat(complaint).contains("public.a is now s.b");
         target.run(complaint.replaceFirst(".*In the target: ", ""));
 
-        scene.run("cutover").succeeded();
+        source.run("INSERT INTO s.b VALUES (2)");
+        scene.assertSameRows();
+        try (Move cutover = scene.find()) {
+            cutover.finish();
+            cutover.complete();
+        }
         move.succeeded();
-        assertThat(target.lines("TABLE s.b")).containsExactly("1");
     }
 
     @Test
