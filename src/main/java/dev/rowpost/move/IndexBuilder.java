@@ -61,7 +61,7 @@ final class IndexBuilder {
         // them.
         List<Job> analyses = new Statistics(target, options.scope())
                 .statements().stream().map(sql -> new Job(sql, sql, 0)).toList();
-        total = indexes.size() + analyses.size() + foreignKeys.size();
+        total = (long) indexes.size() + analyses.size() + foreignKeys.size();
         try (MoveListener.Meter meter = listener.start("Indexes and keys", "statement")) {
             for (List<Job> jobs : List.of(indexes, analyses, foreignKeys)) {
                 runAll(jobs, meter);

@@ -12,7 +12,7 @@ import java.util.Optional;
 
 /** Removes a move from both databases, at whatever step it is. The source comes first, so a second run finds the rest. */
 public final class MoveRemoval {
-    /** @param lines what was done, for the user */
+    /** The outcome in the source, and lines that tell the user what was done. */
     public record Result(Uninstall.Result source, List<String> lines) {}
 
     private static final Duration LOCK_WAIT = Duration.ofSeconds(1);
