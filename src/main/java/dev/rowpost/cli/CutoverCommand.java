@@ -88,7 +88,7 @@ final class CutoverCommand extends Subcommand {
         PostgresUrl target = PostgresUrl.parse("--to", to, context.environment());
         try (Move move = Move.find(context.sourceUrl(), target)
                 .orElseThrow(() -> new ConfigurationException(
-                        target + " has no move, or its move has ended; `rowpost move --to URL` starts one"))) {
+                        "the target has no move, or its move has ended; `rowpost move --to URL` starts one"))) {
             MoveState state = move.state();
             if (!state.isLoaded()) {
                 throw new IllegalStateException("the move is still " + state.word()

@@ -239,8 +239,14 @@ class LiveComparisonTest {
             shop.db.run("UPDATE lost SET n = id");
             shop.run("run", "--until-idle");
             assertThat(wrong(live.lastPass(OPTIONS))).isEmpty();
-            assertThat(live.lastPass(OPTIONS).comparedWhole()).isEmpty();
         }
+
+        // A segment that history had left before the last round has no event that is still needed.
+        shop.db.run(
+                "UPDATE rowpost._queue SET history_slot = 2; UPDATE rowpost._segment SET turned_at = now() - interval '1 hour'");
+        live.round();
+        shop.db.run("TRUNCATE rowpost._history_1_1");
+        assertThat(live.lastPass(OPTIONS).comparedWhole()).isEmpty();
     }
 
     @Test
