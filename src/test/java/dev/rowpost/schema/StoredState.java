@@ -90,7 +90,11 @@ final class StoredState {
                 INSERT INTO "Stock" VALUES ('south', gen_random_uuid());
                 SELECT rowpost.cancel_backfill(id) FROM rowpost.backfill('paused') id;
                 SELECT rowpost._seal_segment(q, 'rowpost._pending_1_3') FROM rowpost._queue q WHERE name = 'main';
-                SELECT rowpost.backfill('paused');""");
+                SELECT rowpost.backfill('paused');
+                CREATE TABLE no_key (word text);
+                SELECT rowpost.capture('paused', 'no_key');
+                INSERT INTO no_key VALUES ('twice'), ('twice');
+                UPDATE no_key SET word = NULL;""");
     }
 
     /** Delivers a queue to a sink that does with a row what its name says. */
