@@ -14,6 +14,7 @@ import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.schema.SchemaVersion;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -120,6 +121,16 @@ public final class QueueStore implements SourceDatabase {
     public synchronized void refresh() {
         catalog = Transaction.run(
                 source, limit, "", transaction -> Catalog.read(requireVersion(transaction), queue, catalog));
+    }
+
+    /** The same, but only if this capture's table has changed. So it costs the same for any number of tables. */
+    public void refreshIfAltered(int capture) {
+        String query = "SELECT min(fingerprint) FROM rowpost._fingerprints(?, ARRAY[?], ?)";
+        if (!Objects.equals(
+                value(Long.class, query, queue.id(), capture, SchemaVersion.CURRENT),
+                catalog.fingerprints().get(capture))) {
+            refresh();
+        }
     }
 
     /** Captures what DDL has added or replaced, as far as that can be done now. Call {@link #refresh()} first. */
