@@ -1205,21 +1205,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17705'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17715'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17705'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17715'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17705'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17715'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17705'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17715'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -1236,7 +1236,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17705", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17705", "name": "public.products", "epoch": "17705 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17715", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17715", "name": "public.products", "epoch": "17715 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1342,6 +1342,50 @@ CREATE FUNCTION rowpost._capture_10() RETURNS trigger
     SET lc_monetary TO 'C'
     AS $$
 DECLARE
+    image _image;
+    was _image;
+BEGIN
+    IF TG_OP = 'TRUNCATE' THEN
+        PERFORM _capture_truncate_for_view(10, TG_RELID);
+    ELSIF TG_ARGV[0] = '4' THEN
+        IF TG_OP = 'UPDATE' THEN
+            image := # NEW;
+            was := (# OLD) - image;
+            IF was - '{photo}'::text[] = '' THEN
+                RETURN NULL;
+            END IF;
+            was := image || was;
+        ELSE
+            image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
+        END IF;
+        IF NOT image ?& '{id}'::text[] THEN
+            image := _with_former_names(image, 18386, '{"id": 1}');
+            was := _with_former_names(was, 18386, '{"id": 1}');
+        END IF;
+        image := image & '{id}'::text[];
+        was := was & '{id}'::text[];
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), 4, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_10'));
+    END IF;
+    RETURN NULL;
+END$$;
+
+
+--
+-- Name: _capture_11(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._capture_11() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET "TimeZone" TO 'UTC'
+    SET "DateStyle" TO 'ISO, MDY'
+    SET "IntervalStyle" TO 'postgres'
+    SET extra_float_digits TO '3'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $$
+DECLARE
     op "char";
     key _image;
     image _image;  -- the new row, or the deleted one
@@ -1362,35 +1406,35 @@ BEGIN
         usual := image ?& '{id}'::text[] AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
             usual := image ?& '{id}'::text[] AND NOT was ?| '{id}'::text[]
-                AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on');
-            ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_10', 'on', true) END;
+                AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_11', true) IS NOT DISTINCT FROM 'on');
+            ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_11', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
         usual := image ?& '{id}'::text[]
-            AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on');
+            AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_11', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND NOT coalesce(nullif(current_setting('rowpost.born_10', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND NOT coalesce(nullif(current_setting('rowpost.born_11', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
-        ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_10', 'on', true) END;
+        ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_11', 'on', true) END;
     ELSE
-        PERFORM _capture_truncate(10, TG_RELID);
+        PERFORM _capture_truncate(11, TG_RELID);
         RETURN NULL;
     END IF;
 
     IF NOT usual THEN
         IF op <> 'd' THEN
-            outdated := CASE WHEN (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on') THEN NEW.ctid END;
+            outdated := CASE WHEN (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_11', true) IS NOT DISTINCT FROM 'on') THEN NEW.ctid END;
         END IF;
         IF op <> 'c' THEN
-            reborn := coalesce(nullif(current_setting('rowpost.born_10', true), '')::bigint
+            reborn := coalesce(nullif(current_setting('rowpost.born_11', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18507", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18507", "name": "public.room", "epoch": "18507 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 11, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18525", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18525", "name": "public.room", "epoch": "18525 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "789"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1400,19 +1444,19 @@ BEGIN
             slot := pg_sequence_last_value('rowpost._pointer_7');
             IF slot = 1 THEN
                 INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '10',
+                SELECT event_id, hash, txid_current(), '11',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 16), op, key, image, was, context
                 WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
             ELSIF slot = 2 THEN
                 INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '10',
+                SELECT event_id, hash, txid_current(), '11',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 16), op, key, image, was, context
                 WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
             ELSIF slot = 3 THEN
                 INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '10',
+                SELECT event_id, hash, txid_current(), '11',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 16), op, key, image, was, context
                 WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
@@ -1421,12 +1465,12 @@ BEGIN
             END IF;
             IF NOT FOUND THEN
                 INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
-                VALUES (event_id, hash, txid_current(), '10',
+                VALUES (event_id, hash, txid_current(), '11',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_7'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
-                ignored := set_config('rowpost.born_10', greatest(nullif(current_setting('rowpost.born_10', true), '')::bigint,
+                ignored := set_config('rowpost.born_11', greatest(nullif(current_setting('rowpost.born_11', true), '')::bigint,
                     CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
                 IF current_setting('transaction_isolation') = 'serializable' THEN
                     ignored := _remember_key(hash, TG_RELID, NEW.ctid);
@@ -1435,7 +1479,7 @@ BEGIN
         END LOOP;
     ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.
         key := image & '{id}'::text[];
-        hash := hashtextextended(coalesce(image -> 'id'::text, ''), 10);
+        hash := hashtextextended(coalesce(image -> 'id'::text, ''), 11);
         IF current_setting('rowpost.context', true) <> '' THEN
             context := _context();
         END IF;
@@ -1443,19 +1487,19 @@ BEGIN
         slot := pg_sequence_last_value('rowpost._pointer_7');
         IF slot = 1 THEN
             INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '10',
+            SELECT event_id, hash, txid_current(), '11',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 16), op, key, image, was, context
             WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
         ELSIF slot = 2 THEN
             INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '10',
+            SELECT event_id, hash, txid_current(), '11',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 16), op, key, image, was, context
             WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
         ELSIF slot = 3 THEN
             INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '10',
+            SELECT event_id, hash, txid_current(), '11',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 16), op, key, image, was, context
             WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
@@ -1464,12 +1508,12 @@ BEGIN
         END IF;
         IF NOT FOUND THEN
             INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
-            VALUES (event_id, hash, txid_current(), '10',
+            VALUES (event_id, hash, txid_current(), '11',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_7'));
         END IF;
         IF op = 'c' THEN
-            ignored := set_config('rowpost.born_10', greatest(nullif(current_setting('rowpost.born_10', true), '')::bigint,
+            ignored := set_config('rowpost.born_11', greatest(nullif(current_setting('rowpost.born_11', true), '')::bigint,
                 CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
             IF current_setting('transaction_isolation') = 'serializable' THEN
                 ignored := _remember_key(hash, TG_RELID, NEW.ctid);
@@ -1533,7 +1577,7 @@ BEGIN
         PERFORM _capture_truncate(3, TG_RELID);
         RETURN NULL;
     END IF;
-    IF NOT '{"17712": true, "17717": true}'::jsonb ? TG_RELID::text THEN
+    IF NOT '{"17722": true, "17727": true}'::jsonb ? TG_RELID::text THEN
         IF TG_OP <> 'DELETE' AND strpos(concat(current_setting('rowpost.noted_3', true)), concat('(', TG_RELID, ')')) = 0 THEN
             PERFORM _note_new_partition(3, TG_RELID, NEW.ctid, NEW.xmin, NEW.cmin);
         END IF;
@@ -1548,7 +1592,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17712", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17712", "name": "public.Stock", "epoch": "17712 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17722", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17722", "name": "public.Stock", "epoch": "17722 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1653,69 +1697,77 @@ CREATE FUNCTION rowpost._capture_4() RETURNS trigger
     SET lc_monetary TO 'C'
     AS $$
 DECLARE
+    op "char";
+    key constant _image := '';
     image _image;
     was _image;
+    context text;
+    hash bigint;
+    event_id bigint;
+    slot bigint;
+    removed _image;
+    added _image;
+    names text[];
 BEGIN
     IF TG_OP = 'TRUNCATE' THEN
-        PERFORM _capture_truncate_for_view(4, TG_RELID);
-    ELSIF TG_ARGV[0] = '1' THEN
-        IF TG_OP = 'UPDATE' THEN
-            image := # NEW;
-            was := (# OLD) - image;
-            IF was - '{}'::text[] = '' THEN
-                RETURN NULL;
-            END IF;
-            was := image || was;
-        ELSE
-            image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
-        END IF;
-        IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17974, '{"id": 1}');
-            was := _with_former_names(was, 17974, '{"id": 1}');
-        END IF;
-        image := image & '{id}'::text[];
-        was := was & '{id}'::text[];
-        INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), 1, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_4'));
-    ELSIF TG_ARGV[0] = '2' THEN
-        IF TG_OP = 'UPDATE' THEN
-            image := # NEW;
-            was := (# OLD) - image;
-            IF was - '{}'::text[] = '' THEN
-                RETURN NULL;
-            END IF;
-            was := image || was;
-        ELSE
-            image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
-        END IF;
-        IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17981, '{"id": 1}');
-            was := _with_former_names(was, 17981, '{"id": 1}');
-        END IF;
-        image := image & '{id}'::text[];
-        was := was & '{id}'::text[];
-        INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), 2, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_4'));
-    ELSIF TG_ARGV[0] = '3' THEN
-        IF TG_OP = 'UPDATE' THEN
-            image := # NEW;
-            was := (# OLD) - image;
-            IF was - '{}'::text[] = '' THEN
-                RETURN NULL;
-            END IF;
-            was := image || was;
-        ELSE
-            image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
-        END IF;
-        IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17993, '{"about": 1}');
-            was := _with_former_names(was, 17993, '{"about": 1}');
-        END IF;
-        image := image & '{about}'::text[];
-        was := was & '{about}'::text[];
-        INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), 3, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_4'));
+        PERFORM _capture_truncate(4, TG_RELID);
+        RETURN NULL;
     END IF;
+    IF TG_OP <> 'INSERT' THEN
+        removed := # OLD;
+    END IF;
+    IF TG_OP <> 'DELETE' THEN
+        added := # NEW;
+    END IF;
+
+    image := coalesce(added, removed);
+    IF image ?& '{}'::text[] THEN
+        removed := removed;
+        added := added;
+    ELSE
+        names := _sent_columns(_capture_now('{"id": 4, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17984", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17984", "name": "public.no_key", "epoch": "17984 16571 14", "owner": "10", "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}, "queue_id": 2, "key_kinds": [], "key_names": [], "table_name": "no_key", "captured_by": "postgres", "schema_name": "public", "known_columns": ["word"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID, @ image), @ image);
+        removed := removed & names;
+        added := added & names;
+    END IF;
+
+    FOREACH op IN ARRAY '{d,c}'::"char"[] LOOP
+        image := CASE op WHEN 'd' THEN removed ELSE added END;
+        IF image IS NOT NULL THEN
+            hash := hashtextextended(concat(image), 4);
+            IF current_setting('rowpost.context', true) <> '' THEN
+                context := _context();
+            END IF;
+            event_id := _next_event_id();
+            slot := pg_sequence_last_value('rowpost._pointer_2');
+            IF slot = 1 THEN
+                INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '4',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_2') = 1;
+            ELSIF slot = 2 THEN
+                INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '4',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_2') = 2;
+            ELSIF slot = 3 THEN
+                INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '4',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_2') = 3;
+            ELSE
+                FOUND := false;
+            END IF;
+            IF NOT FOUND THEN
+                INSERT INTO rowpost._pending_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '4',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_2'));
+            END IF;
+        END IF;
+    END LOOP;
     RETURN NULL;
 END$$;
 
@@ -1735,139 +1787,68 @@ CREATE FUNCTION rowpost._capture_5() RETURNS trigger
     SET lc_monetary TO 'C'
     AS $$
 DECLARE
-    op "char";
-    key _image;
-    image _image;  -- the new row, or the deleted one
-    was _image;    -- an update's old values, where they differ
-    context text;
-    hash bigint;
-    event_id bigint;
-    slot bigint;
-    usual boolean; -- the change makes at most one event, from OLD and NEW alone
-    outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
-    reborn boolean; -- a nested statement may have given OLD's key to a row again
-    ignored text;
+    image _image;
+    was _image;
 BEGIN
-    IF TG_OP = 'UPDATE' THEN
-        op := 'u';
-        image := # NEW;
-        was := ((# OLD)) - image;
-        usual := image ?& '{id}'::text[] AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
-        IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND NOT was ?| '{id}'::text[]
-                AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_5', true) IS NOT DISTINCT FROM 'on');
-            ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_5', 'on', true) END;
-        END IF;
-    ELSIF TG_OP = 'INSERT' THEN
-        op := 'c';
-        image := # NEW;
-        usual := image ?& '{id}'::text[]
-            AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_5', true) IS NOT DISTINCT FROM 'on');
-    ELSIF TG_OP = 'DELETE' THEN
-        op := 'd';
-        image := # OLD;
-        usual := image ?& '{id}'::text[] AND NOT coalesce(nullif(current_setting('rowpost.born_5', true), '')::bigint
-                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
-        ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_5', 'on', true) END;
-    ELSE
-        PERFORM _capture_truncate(5, TG_RELID);
-        RETURN NULL;
-    END IF;
-
-    IF NOT usual THEN
-        IF op <> 'd' THEN
-            outdated := CASE WHEN (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_5', true) IS NOT DISTINCT FROM 'on') THEN NEW.ctid END;
-        END IF;
-        IF op <> 'c' THEN
-            reborn := coalesce(nullif(current_setting('rowpost.born_5', true), '')::bigint
-                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
-        END IF;
-        FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18112", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18112", "name": "public.orders", "epoch": "18112 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
-                CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
-        LOOP
-            IF current_setting('rowpost.context', true) <> '' THEN
-                context := _context();
+    IF TG_OP = 'TRUNCATE' THEN
+        PERFORM _capture_truncate_for_view(5, TG_RELID);
+    ELSIF TG_ARGV[0] = '1' THEN
+        IF TG_OP = 'UPDATE' THEN
+            image := # NEW;
+            was := (# OLD) - image;
+            IF was - '{}'::text[] = '' THEN
+                RETURN NULL;
             END IF;
-            event_id := _next_event_id();
-            slot := pg_sequence_last_value('rowpost._pointer_4');
-            IF slot = 1 THEN
-                INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '5',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_4') = 1;
-            ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '5',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_4') = 2;
-            ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '5',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_4') = 3;
-            ELSE
-                FOUND := false;
-            END IF;
-            IF NOT FOUND THEN
-                INSERT INTO rowpost._pending_4 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
-                VALUES (event_id, hash, txid_current(), '5',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_4'));
-            END IF;
-            IF op = 'c' AND TG_OP <> 'DELETE' THEN
-                ignored := set_config('rowpost.born_5', greatest(nullif(current_setting('rowpost.born_5', true), '')::bigint,
-                    CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
-                IF current_setting('transaction_isolation') = 'serializable' THEN
-                    ignored := _remember_key(hash, TG_RELID, NEW.ctid);
-                END IF;
-            END IF;
-        END LOOP;
-    ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.
-        key := image & '{id}'::text[];
-        hash := hashtextextended(coalesce(image -> 'id'::text, ''), 5);
-        IF current_setting('rowpost.context', true) <> '' THEN
-            context := _context();
-        END IF;
-        event_id := _next_event_id();
-        slot := pg_sequence_last_value('rowpost._pointer_4');
-        IF slot = 1 THEN
-            INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '5',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_4') = 1;
-        ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '5',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_4') = 2;
-        ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '5',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_4') = 3;
+            was := image || was;
         ELSE
-            FOUND := false;
+            image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
-        IF NOT FOUND THEN
-            INSERT INTO rowpost._pending_4 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
-            VALUES (event_id, hash, txid_current(), '5',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_4'));
+        IF NOT image ?& '{id}'::text[] THEN
+            image := _with_former_names(image, 17992, '{"id": 1}');
+            was := _with_former_names(was, 17992, '{"id": 1}');
         END IF;
-        IF op = 'c' THEN
-            ignored := set_config('rowpost.born_5', greatest(nullif(current_setting('rowpost.born_5', true), '')::bigint,
-                CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
-            IF current_setting('transaction_isolation') = 'serializable' THEN
-                ignored := _remember_key(hash, TG_RELID, NEW.ctid);
+        image := image & '{id}'::text[];
+        was := was & '{id}'::text[];
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), 1, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_5'));
+    ELSIF TG_ARGV[0] = '2' THEN
+        IF TG_OP = 'UPDATE' THEN
+            image := # NEW;
+            was := (# OLD) - image;
+            IF was - '{}'::text[] = '' THEN
+                RETURN NULL;
             END IF;
+            was := image || was;
+        ELSE
+            image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
+        IF NOT image ?& '{id}'::text[] THEN
+            image := _with_former_names(image, 17999, '{"id": 1}');
+            was := _with_former_names(was, 17999, '{"id": 1}');
+        END IF;
+        image := image & '{id}'::text[];
+        was := was & '{id}'::text[];
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), 2, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_5'));
+    ELSIF TG_ARGV[0] = '3' THEN
+        IF TG_OP = 'UPDATE' THEN
+            image := # NEW;
+            was := (# OLD) - image;
+            IF was - '{}'::text[] = '' THEN
+                RETURN NULL;
+            END IF;
+            was := image || was;
+        ELSE
+            image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
+        END IF;
+        IF NOT image ?& '{about}'::text[] THEN
+            image := _with_former_names(image, 18011, '{"about": 1}');
+            was := _with_former_names(was, 18011, '{"about": 1}');
+        END IF;
+        image := image & '{about}'::text[];
+        was := was & '{about}'::text[];
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), 3, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_5'));
     END IF;
     RETURN NULL;
 END$$;
@@ -1936,40 +1917,40 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18228", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18228", "name": "shop.item", "epoch": "18228 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18130", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18130", "name": "public.orders", "epoch": "18130 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
                 context := _context();
             END IF;
             event_id := _next_event_id();
-            slot := pg_sequence_last_value('rowpost._pointer_5');
+            slot := pg_sequence_last_value('rowpost._pointer_4');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
                 SELECT event_id, hash, txid_current(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_5') = 1;
+                WHERE pg_sequence_last_value('rowpost._pointer_4') = 1;
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
                 SELECT event_id, hash, txid_current(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_5') = 2;
+                WHERE pg_sequence_last_value('rowpost._pointer_4') = 2;
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
                 SELECT event_id, hash, txid_current(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_5') = 3;
+                WHERE pg_sequence_last_value('rowpost._pointer_4') = 3;
             ELSE
                 FOUND := false;
             END IF;
             IF NOT FOUND THEN
-                INSERT INTO rowpost._pending_5 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                INSERT INTO rowpost._pending_4 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
                 VALUES (event_id, hash, txid_current(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_5'));
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_4'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_6', greatest(nullif(current_setting('rowpost.born_6', true), '')::bigint,
@@ -1986,33 +1967,33 @@ BEGIN
             context := _context();
         END IF;
         event_id := _next_event_id();
-        slot := pg_sequence_last_value('rowpost._pointer_5');
+        slot := pg_sequence_last_value('rowpost._pointer_4');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
             SELECT event_id, hash, txid_current(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_5') = 1;
+            WHERE pg_sequence_last_value('rowpost._pointer_4') = 1;
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
             SELECT event_id, hash, txid_current(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_5') = 2;
+            WHERE pg_sequence_last_value('rowpost._pointer_4') = 2;
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
             SELECT event_id, hash, txid_current(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_5') = 3;
+            WHERE pg_sequence_last_value('rowpost._pointer_4') = 3;
         ELSE
             FOUND := false;
         END IF;
         IF NOT FOUND THEN
-            INSERT INTO rowpost._pending_5 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            INSERT INTO rowpost._pending_4 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
             VALUES (event_id, hash, txid_current(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_5'));
+                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_4'));
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_6', greatest(nullif(current_setting('rowpost.born_6', true), '')::bigint,
@@ -2057,22 +2038,22 @@ BEGIN
     IF TG_OP = 'UPDATE' THEN
         op := 'u';
         image := # NEW;
-        was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18376'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        was := ((# OLD)) - image;
+        usual := image ?& '{id}'::text[] AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18376'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18376'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[]
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18376'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
     ELSE
@@ -2089,40 +2070,40 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18376", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18376", "name": "public.guest", "epoch": "18376 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18246", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18246", "name": "shop.item", "epoch": "18246 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
                 context := _context();
             END IF;
             event_id := _next_event_id();
-            slot := pg_sequence_last_value('rowpost._pointer_6');
+            slot := pg_sequence_last_value('rowpost._pointer_5');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
                 SELECT event_id, hash, txid_current(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
+                WHERE pg_sequence_last_value('rowpost._pointer_5') = 1;
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
                 SELECT event_id, hash, txid_current(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
+                WHERE pg_sequence_last_value('rowpost._pointer_5') = 2;
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
                 SELECT event_id, hash, txid_current(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
+                WHERE pg_sequence_last_value('rowpost._pointer_5') = 3;
             ELSE
                 FOUND := false;
             END IF;
             IF NOT FOUND THEN
-                INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                INSERT INTO rowpost._pending_5 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
                 VALUES (event_id, hash, txid_current(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_5'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_7', greatest(nullif(current_setting('rowpost.born_7', true), '')::bigint,
@@ -2133,40 +2114,39 @@ BEGIN
             END IF;
         END LOOP;
     ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.
-        image := image & '{name,id}'::text[];
         key := image & '{id}'::text[];
         hash := hashtextextended(coalesce(image -> 'id'::text, ''), 7);
         IF current_setting('rowpost.context', true) <> '' THEN
             context := _context();
         END IF;
         event_id := _next_event_id();
-        slot := pg_sequence_last_value('rowpost._pointer_6');
+        slot := pg_sequence_last_value('rowpost._pointer_5');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
             SELECT event_id, hash, txid_current(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
+            WHERE pg_sequence_last_value('rowpost._pointer_5') = 1;
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
             SELECT event_id, hash, txid_current(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
+            WHERE pg_sequence_last_value('rowpost._pointer_5') = 2;
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
             SELECT event_id, hash, txid_current(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
+            WHERE pg_sequence_last_value('rowpost._pointer_5') = 3;
         ELSE
             FOUND := false;
         END IF;
         IF NOT FOUND THEN
-            INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            INSERT INTO rowpost._pending_5 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
             VALUES (event_id, hash, txid_current(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
+                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_5'));
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_7', greatest(nullif(current_setting('rowpost.born_7', true), '')::bigint,
@@ -2211,22 +2191,22 @@ BEGIN
     IF TG_OP = 'UPDATE' THEN
         op := 'u';
         image := # NEW;
-        was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18368'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        was := ((# OLD) & '{name,id}'::text[]) - image;
+        usual := image ?& '{id}'::text[] AND _has_names('18394'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18368'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18394'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18368'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18394'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18368'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18394'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -2243,7 +2223,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18368", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18368", "name": "public.visit", "epoch": "18368 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18394", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18394", "name": "public.guest", "epoch": "18394 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "783"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2287,7 +2267,7 @@ BEGIN
             END IF;
         END LOOP;
     ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.
-        image := image - '{photo}'::text[];
+        image := image & '{name,id}'::text[];
         key := image & '{id}'::text[];
         hash := hashtextextended(coalesce(image -> 'id'::text, ''), 8);
         IF current_setting('rowpost.context', true) <> '' THEN
@@ -2349,30 +2329,140 @@ CREATE FUNCTION rowpost._capture_9() RETURNS trigger
     SET lc_monetary TO 'C'
     AS $$
 DECLARE
-    image _image;
-    was _image;
+    op "char";
+    key _image;
+    image _image;  -- the new row, or the deleted one
+    was _image;    -- an update's old values, where they differ
+    context text;
+    hash bigint;
+    event_id bigint;
+    slot bigint;
+    usual boolean; -- the change makes at most one event, from OLD and NEW alone
+    outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
+    reborn boolean; -- a nested statement may have given OLD's key to a row again
+    ignored text;
 BEGIN
-    IF TG_OP = 'TRUNCATE' THEN
-        PERFORM _capture_truncate_for_view(9, TG_RELID);
-    ELSIF TG_ARGV[0] = '4' THEN
-        IF TG_OP = 'UPDATE' THEN
-            image := # NEW;
-            was := (# OLD) - image;
-            IF was - '{photo}'::text[] = '' THEN
-                RETURN NULL;
+    IF TG_OP = 'UPDATE' THEN
+        op := 'u';
+        image := # NEW;
+        was := ((# OLD) - '{photo}'::text[]) - image;
+        usual := image ?& '{id}'::text[] AND _has_names('18386'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        IF NOT usual THEN
+            usual := image ?& '{id}'::text[] AND _has_names('18386'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+                AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_9', true) IS NOT DISTINCT FROM 'on');
+            ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_9', 'on', true) END;
+        END IF;
+    ELSIF TG_OP = 'INSERT' THEN
+        op := 'c';
+        image := # NEW;
+        usual := image ?& '{id}'::text[] AND _has_names('18386'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+            AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_9', true) IS NOT DISTINCT FROM 'on');
+    ELSIF TG_OP = 'DELETE' THEN
+        op := 'd';
+        image := # OLD;
+        usual := image ?& '{id}'::text[] AND _has_names('18386'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_9', true), '')::bigint
+                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
+        ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_9', 'on', true) END;
+    ELSE
+        PERFORM _capture_truncate(9, TG_RELID);
+        RETURN NULL;
+    END IF;
+
+    IF NOT usual THEN
+        IF op <> 'd' THEN
+            outdated := CASE WHEN (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_9', true) IS NOT DISTINCT FROM 'on') THEN NEW.ctid END;
+        END IF;
+        IF op <> 'c' THEN
+            reborn := coalesce(nullif(current_setting('rowpost.born_9', true), '')::bigint
+                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
+        END IF;
+        FOR op, key, image, was, hash IN
+            SELECT * FROM _unusual_events('{"id": 9, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18386", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18386", "name": "public.visit", "epoch": "18386 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+                CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
+        LOOP
+            IF current_setting('rowpost.context', true) <> '' THEN
+                context := _context();
             END IF;
-            was := image || was;
+            event_id := _next_event_id();
+            slot := pg_sequence_last_value('rowpost._pointer_6');
+            IF slot = 1 THEN
+                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '9',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
+            ELSIF slot = 2 THEN
+                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '9',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
+            ELSIF slot = 3 THEN
+                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '9',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
+            ELSE
+                FOUND := false;
+            END IF;
+            IF NOT FOUND THEN
+                INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '9',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
+            END IF;
+            IF op = 'c' AND TG_OP <> 'DELETE' THEN
+                ignored := set_config('rowpost.born_9', greatest(nullif(current_setting('rowpost.born_9', true), '')::bigint,
+                    CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
+                IF current_setting('transaction_isolation') = 'serializable' THEN
+                    ignored := _remember_key(hash, TG_RELID, NEW.ctid);
+                END IF;
+            END IF;
+        END LOOP;
+    ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.
+        image := image - '{photo}'::text[];
+        key := image & '{id}'::text[];
+        hash := hashtextextended(coalesce(image -> 'id'::text, ''), 9);
+        IF current_setting('rowpost.context', true) <> '' THEN
+            context := _context();
+        END IF;
+        event_id := _next_event_id();
+        slot := pg_sequence_last_value('rowpost._pointer_6');
+        IF slot = 1 THEN
+            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '9',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
+        ELSIF slot = 2 THEN
+            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '9',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
+        ELSIF slot = 3 THEN
+            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '9',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
         ELSE
-            image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
+            FOUND := false;
         END IF;
-        IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18368, '{"id": 1}');
-            was := _with_former_names(was, 18368, '{"id": 1}');
+        IF NOT FOUND THEN
+            INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            VALUES (event_id, hash, txid_current(), '9',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
         END IF;
-        image := image & '{id}'::text[];
-        was := was & '{id}'::text[];
-        INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), 4, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_9'));
+        IF op = 'c' THEN
+            ignored := set_config('rowpost.born_9', greatest(nullif(current_setting('rowpost.born_9', true), '')::bigint,
+                CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
+            IF current_setting('transaction_isolation') = 'serializable' THEN
+                ignored := _remember_key(hash, TG_RELID, NEW.ctid);
+            END IF;
+        END IF;
     END IF;
     RETURN NULL;
 END$$;
@@ -2446,7 +2536,7 @@ BEGIN
     END IF;
 
     PERFORM _check_table(target);
-    PERFORM _check_key_for_sink(q, target, k.names);
+    PERFORM _check_without_key(q, target, k.names, CASE WHEN coalesce(c.columns, c.except_columns) IS NULL THEN present ELSE c.known_columns END);
     PERFORM _former_capture(q, target) WHERE NOT replaces;
     RETURN CASE
         WHEN k.names && c.except_columns THEN _advice(format('the only key of %s has an excluded column', target), 'Add another key.', call)
@@ -3050,8 +3140,6 @@ BEGIN
     IF FOUND THEN
         RAISE invalid_parameter_value USING MESSAGE = format('column %I is part of the key of %s, and can''t be left out', wrong, source),
             HINT = 'Take it out of except_columns, or name another key.';
-    ELSIF _choose_key(source, key) = '{}' AND _without(coalesce(columns, _column_names(source)), except_columns) = '{}' THEN
-        RAISE invalid_table_definition USING MESSAGE = format('table %s has no key, and no column to capture', source), HINT = 'Capture at least one.';
     END IF;
 END $$;
 
@@ -3121,22 +3209,6 @@ CREATE FUNCTION rowpost._check_keep_processed(keep_processed interval) RETURNS v
 BEGIN
     IF keep_processed IS NULL OR keep_processed NOT BETWEEN '0' AND '100 years' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'keep_processed must be an interval from 0 to 100 years';
-    END IF;
-END $$;
-
-
---
--- Name: _check_key_for_sink(rowpost._queue, regclass, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._check_key_for_sink(q rowpost._queue, source regclass, key text[]) RETURNS void
-    LANGUAGE plpgsql STABLE
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
-BEGIN
-    IF q.sink_needs_key AND _choose_key(source, key) = '{}' THEN
-        RAISE invalid_table_definition USING MESSAGE = format('table %s has no key, and the sink of queue %L needs one', source, q.name),
-            HINT = 'Add a primary key that is not deferrable.';
     END IF;
 END $$;
 
@@ -3288,6 +3360,26 @@ BEGIN
                 HINT = 'Give the view an owner to whom it doesn''t apply.';
         END IF;
     END LOOP;
+END $$;
+
+
+--
+-- Name: _check_without_key(rowpost._queue, regclass, text[], text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._check_without_key(q rowpost._queue, source regclass, key text[], sent text[]) RETURNS void
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    IF _choose_key(source, key) <> '{}' THEN
+        RETURN;
+    ELSIF q.sink_needs_key THEN
+        RAISE invalid_table_definition USING MESSAGE = format('table %s has no key, and the sink of queue %L needs one', source, q.name),
+            HINT = 'Add a primary key that is not deferrable.';
+    ELSIF NOT sent && _column_names(source) THEN
+        RAISE invalid_table_definition USING MESSAGE = format('table %s has no key, and no column to capture', source), HINT = 'Capture at least one.';
+    END IF;
 END $$;
 
 
@@ -4168,13 +4260,14 @@ CREATE FUNCTION rowpost._delivered_rows_sql(c rowpost._capture, rows text, names
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
 DECLARE
-    events constant text := format(
-        '(SELECT op, key, image FROM _pending_%1$s WHERE capture_id = %2$s UNION ALL SELECT op, key, image FROM _parked_%1$s WHERE capture_id = %2$s AND NOT replayed) e',
-        c.queue_id, c.id);
-    any_older boolean;
+    events constant text := format($sql$(
+        SELECT op, image FROM _pending_%1$s WHERE capture_id = %2$s
+        UNION ALL
+        SELECT op, image FROM _parked_%1$s WHERE capture_id = %2$s AND NOT replayed AND NOT %3$s) e$sql$, c.queue_id, c.id, _is_outdated_sql(c));
+    any_outdated boolean;
 BEGIN
-    EXECUTE format($sql$SELECT EXISTS (SELECT FROM %s WHERE NOT key = '' OR NOT image ?& $1)$sql$, events) INTO any_older USING names;
-    IF any_older THEN
+    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%s WHERE capture_id = $1 AND %s)', c.queue_id, _is_outdated_sql(c)) INTO any_outdated USING c.id;
+    IF any_outdated THEN
         RAISE lock_not_available USING MESSAGE = format('%s has undelivered events from before it was altered', c.source);
     END IF;
     -- Only the rows that have events are counted, since that takes a sort.
@@ -5048,6 +5141,25 @@ END $$;
 CREATE FUNCTION rowpost._event_columns() RETURNS text
     LANGUAGE sql IMMUTABLE
     RETURN 'id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, context'::text;
+
+
+--
+-- Name: _events_since_sql(rowpost._queue, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._events_since_sql(q rowpost._queue, since jsonb) RETURNS text
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    columns constant text := 'capture_id, txid, op, key, image, backfill_id';
+BEGIN
+    EXECUTE format('LOCK TABLE _pending_%1$s, _parked_%1$s, _history_%1$s IN ACCESS SHARE MODE', q.id);
+    RETURN format('SELECT %2$s, false AS replayed FROM _pending_%1$s UNION ALL SELECT %2$s, replayed FROM _parked_%1$s', q.id, columns) || (
+        SELECT string_agg(format(' UNION ALL SELECT %s, replayed FROM %s WHERE NOT txid_visible_in_snapshot(txid, %L)',
+            columns, segment, since ->> 'snapshot'), '')
+        FROM _history_since(q, since));
+END $_$;
 
 
 --
@@ -6386,6 +6498,20 @@ END $$;
 
 
 --
+-- Name: _history_since(rowpost._queue, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._history_since(q rowpost._queue, since jsonb) RETURNS TABLE(segment regclass, file oid)
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT format('_history_%s_%s', q.id, s.slot)::regclass, (was ->> 'file')::oid
+    FROM _segment s, jsonb_extract_path(since, 'segments', s.slot::text) was
+    WHERE s.queue_id = q.id AND s.kind = 'history' AND NOT (was -> 'closed' = 'true' AND was ->> 'version' = s.xmin::text)
+$$;
+
+
+--
 -- Name: _hold_backlog(integer, smallint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6703,6 +6829,19 @@ CREATE FUNCTION rowpost._is_open(seal rowpost._seal, number bigint) RETURNS bool
 
 
 --
+-- Name: _is_outdated_sql(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_outdated_sql(c rowpost._capture) RETURNS text
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+    SELECT format($sql$(id < %s OR NOT key = '' OR NOT image ?& %L::text[] OR cardinality(@ image) <> %s)$sql$,
+        (SELECT max(first_seq) FROM _shape WHERE capture_id = c.id), c.known_columns, cardinality(c.known_columns))
+$_$;
+
+
+--
 -- Name: _is_portable(rowpost._image, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6767,7 +6906,7 @@ END $$;
 
 CREATE FUNCTION rowpost._is_system_schema(name text) RETURNS boolean
     LANGUAGE sql IMMUTABLE
-    RETURN (name ~ '^(pg_.*|information_schema|rowpost)$'::text);
+    RETURN (name ~ '^(pg_.*|information_schema|rowpost|rowpost_target)$'::text);
 
 
 --
@@ -7110,7 +7249,7 @@ DECLARE
     call constant text := concat(capture, CASE WHEN capture LIKE '%;' THEN format(' SELECT rowpost.backfill(%L, %L);', q.name, target) END);
     hint text;
 BEGIN
-    PERFORM _check_table(target), _check_key_for_sink(q, target, NULL), _former_capture(q, target);
+    PERFORM _check_table(target), _check_without_key(q, target, NULL, _column_names(target)), _former_capture(q, target);
     RETURN call;
 EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
     GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
@@ -8048,7 +8187,7 @@ DECLARE
     c _capture := (
         SELECT _refresh_capture(s.id) FROM _capture s WHERE s.queue_id = q.id AND s.source = _needs_capture.source AND s.active);
 BEGIN
-    PERFORM _check_capture(source, columns, except_columns, key), _check_key_for_sink(q, source, key);
+    PERFORM _check_capture(source, columns, except_columns, key), _check_without_key(q, source, key, _without(coalesce(columns, _column_names(source)), except_columns));
     IF send_new_columns AND columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'send_new_columns goes with except_columns, not with columns';
     ELSIF c.id IS NULL THEN
@@ -9327,7 +9466,9 @@ BEGIN
             'the %2$s of %1$s fails, and is tried again: %3$s', verify || ' --repair'),
         (s.rows_different > 0, 'warning', ARRAY[s.rows_different::text, CASE WHEN q.repair <> 'off' THEN ', which a repair didn''t mend' END],
             'the last check of the copy of %s found %s missing or different row(s)%s', verify || CASE q.repair WHEN 'off' THEN ' --repair' ELSE '' END),
-        (s.rows_extra > 0 AND q.repair <> 'keep_extra', 'warning', ARRAY[s.rows_extra::text],
+        (s.rows_extra > 0 AND NOT _has_key(c), 'warning', ARRAY[s.rows_extra::text],
+            'the copy of %s has %s extra row(s). The table has no key, so workers repair none of its rows meanwhile. The fix deletes them', verify || ' --repair'),
+        (s.rows_extra > 0 AND q.repair <> 'keep_extra' AND _has_key(c), 'warning', ARRAY[s.rows_extra::text],
             'the copy of %s has %s extra row(s), with no known cause. The fix deletes them. To keep such rows, set the queue''s repair to keep_extra',
             verify || ' --repair')
     ) p (applies, severity, details, problem, fix)
@@ -10240,6 +10381,9 @@ BEGIN
             c.constraints, _saved_filter_sql(c), _is_intact(c))
     WHERE id = c.id;
     PERFORM _record_shape(c);
+    IF NOT _has_key(c) AND c.known_columns <> stored.known_columns THEN
+        PERFORM _suspect(c.id, 'its columns changed while events waited, and it has no key') WHERE _has_undelivered(c);
+    END IF;
     PERFORM _generate_capture(c);
     PERFORM _share_excluded_names(c);
     RETURN c;
@@ -11163,6 +11307,18 @@ $$;
 
 
 --
+-- Name: _row_hash_sql(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._row_hash_sql(texts text) RETURNS text
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT format('hashtextextended((%s)::text COLLATE "C", %s)::numeric', texts, pg_char_to_encoding(getdatabaseencoding()))
+$$;
+
+
+--
 -- Name: _rows_to_confirm(rowpost._repair, bigint, bigint, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -11421,7 +11577,7 @@ CREATE FUNCTION rowpost._save_whole(repair bigint, step bigint, in_copy bigint, 
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET lock_timeout TO '200ms'
     SET jit TO 'off'
-    AS $$
+    AS $_$
 DECLARE
     r constant _repair := _take_step(repair, step);
     c constant _capture := (SELECT s FROM _capture s WHERE id = r.capture_id);
@@ -11440,10 +11596,11 @@ BEGIN
         rows_repaired = CASE WHEN repaired THEN greatest(missing, extra) ELSE 0 END,
         rows_withheld = withheld, state = CASE WHEN withheld > 0 THEN 'waiting' ELSE 'running' END
     WHERE id = r.id;
+    PERFORM _end_parked(q.id, '''s''', 'capture_id = $1 AND NOT replayed AND ' || _is_outdated_sql(c), c.id) WHERE repaired OR missing + extra = 0;
     UPDATE _copy_state SET unlisted_extra = false, rows_extra = 0 WHERE capture_id = c.id AND (repaired OR extra = 0);
     PERFORM _begin_phase(r, 'await_own');
     RETURN true;
-END $$;
+END $_$;
 
 
 --
@@ -12368,7 +12525,7 @@ BEGIN
 
     FOREACH op IN ARRAY ''{d,c}''::"char"[] LOOP
         image := CASE op WHEN ''d'' THEN removed ELSE added END;
-        IF image IS NOT NULL AND (removed = added) IS NOT TRUE THEN
+        IF image IS NOT NULL THEN
             hash := {hash_of_key};
             {insert_event_in_loop}
         END IF;
@@ -13062,6 +13219,25 @@ END $$;
 
 
 --
+-- Name: _verify_changed_keys(text, jsonb, integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._verify_changed_keys(queue text, since jsonb, captures integer[]) RETURNS TABLE(capture_id integer, key text[])
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    events constant text := _events_since_sql(_queue_for(queue, '{operator,admin,worker}'), since);
+BEGIN
+    RETURN QUERY EXECUTE format($sql$
+        SELECT DISTINCT c.id, ARRAY(SELECT e.key -> name FROM unnest(c.key_names) name)
+        FROM (%s) e JOIN _capture c ON c.id = e.capture_id WHERE c.id = ANY ($1)
+        $sql$, events) USING captures;
+END $_$;
+
+
+--
 -- Name: _verify_clear(integer, bigint[], bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -13156,6 +13332,21 @@ END $_$;
 
 
 --
+-- Name: _verify_has_events(text, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._verify_has_events(queue text, since jsonb) RETURNS boolean
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{operator,admin,worker}');
+BEGIN
+    RETURN NOT EXISTS (SELECT FROM _history_since(q, since) WHERE pg_relation_filenode(segment) <> file);
+END $$;
+
+
+--
 -- Name: _verify_next(integer, text[], integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -13199,6 +13390,60 @@ BEGIN
         SELECT (SELECT count(*) FROM _pending_%1$s WHERE id <= $1) + count(*) FROM _parked_%1$s WHERE id <= $1 AND status IN ('pending', 'held')
         $sql$, (_capture_to_verify(capture)).queue_id) INTO pending USING up_to;
     RETURN pending;
+END $_$;
+
+
+--
+-- Name: _verify_reading(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._verify_reading(queue text) RETURNS jsonb
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{operator,admin,worker}');
+BEGIN
+    RETURN jsonb_build_object(
+        'snapshot', txid_current_snapshot()::text,
+        'segments', (
+            SELECT jsonb_object_agg(slot, jsonb_build_object(
+                'file', pg_relation_filenode(format('_history_%s_%s', q.id, slot)),
+                'version', xmin::text,
+                'closed', slot <> q.history_slot AND turned_at < now() - interval '1 minute'))
+            FROM _segment WHERE queue_id = q.id AND kind = 'history'));
+END $$;
+
+
+--
+-- Name: _verify_row_sum(integer, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._verify_row_sum(capture integer, columns text[], OUT total numeric, OUT snapshot text) RETURNS record
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET row_security TO 'off'
+    SET jit TO 'off'
+    SET "TimeZone" TO 'UTC'
+    SET "DateStyle" TO 'ISO, MDY'
+    SET "IntervalStyle" TO 'postgres'
+    SET extra_float_digits TO '3'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    SET array_nulls TO 'on'
+    AS $_$
+DECLARE
+    c constant _capture := _capture_to_verify(capture);
+BEGIN
+    IF NOT columns <@ c.known_columns THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('the captured columns of %s have changed', c.source),
+            HINT = 'Run cutover again.';
+    END IF;
+    EXECUTE format('SELECT coalesce(sum(%s), 0), txid_current_snapshot()::text FROM %s WHERE %s',
+        _row_hash_sql((
+            SELECT format('ARRAY[%s]::text[]', string_agg(format('CASE WHEN num_nulls(new.%1$I) = 0 THEN concat(new.%1$I) END', name), ', '))
+            FROM unnest(columns) name)),
+        _table_sql(c.source), _filter_sql(c)) INTO total, snapshot;
 END $_$;
 
 
@@ -13271,6 +13516,29 @@ END $$;
 
 
 --
+-- Name: _verify_sum_changes(text, jsonb, jsonb, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._verify_sum_changes(queue text, since jsonb, until jsonb, sums jsonb) RETURNS TABLE(capture_id integer, change numeric)
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    events constant text := _events_since_sql(_queue_for(queue, '{operator,admin,worker}'), since);
+BEGIN
+    RETURN QUERY EXECUTE format($sql$
+        SELECT s.capture, sum(CASE e.op WHEN 'd' THEN -1 ELSE 1 END * %s)
+        FROM (%s) e JOIN jsonb_to_recordset($1) s (capture integer, columns text[], snapshot txid_snapshot) ON s.capture = e.capture_id
+        WHERE e.op IN ('c', 'd') AND e.backfill_id IS NULL AND NOT e.replayed AND txid_visible_in_snapshot(e.txid, $3)
+            AND NOT txid_visible_in_snapshot(e.txid, $2) AND NOT txid_visible_in_snapshot(e.txid, s.snapshot)
+        GROUP BY 1
+        $sql$, _row_hash_sql('ARRAY(SELECT e.image -> name FROM unnest(s.columns) name)'), events)
+    USING sums, (since ->> 'snapshot')::txid_snapshot, (until ->> 'snapshot')::txid_snapshot;
+END $_$;
+
+
+--
 -- Name: _verify_undelivered(integer, jsonb, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -13302,6 +13570,29 @@ BEGIN
         GROUP BY n
         $sql$, _hash_sql(c, 'image'), _keys_sql(c, by_text), c.queue_id) USING keys, c.key_names;
 END $_$;
+
+
+--
+-- Name: _verify_versions(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._verify_versions(queue text) RETURNS TABLE(capture_id integer, version text, causes text[], has_events boolean)
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{operator,admin,worker}');
+BEGIN
+    RETURN QUERY
+    SELECT c.id, concat_ws(' ', h.hash, c.xmin, (SELECT p.xmin FROM pg_proc p WHERE p.oid = to_regproc('_capture_' || c.id))),
+        ARRAY(SELECT 'cause ' || s.id FROM _suspicion s WHERE s.capture_id = c.id AND s.scope <> 'schema'
+            UNION ALL SELECT 'repair ' || r.id FROM _repair r WHERE r.capture_id = c.id AND r.kind = 'repair'),
+        h.hash IS NOT NULL AND c.always AND NOT c.key_lost AND q.keep_processed > '0' AND _capture_is_whole(c.id)
+    FROM _capture c JOIN pg_class t ON t.oid = c.source
+        LEFT JOIN _catalog_hashes(ARRAY(SELECT s.id FROM _capture s WHERE s.queue_id = q.id AND s.active)) h ON h.capture_id = c.id
+    WHERE c.queue_id = q.id AND c.active ORDER BY c.id;
+END $$;
 
 
 --
@@ -13473,7 +13764,7 @@ $$;
 -- Name: _verify_whole(integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._verify_whole(capture integer, up_to bigint, OUT bytes bigint, OUT is_new boolean, OUT waiting bigint, OUT failed bigint, OUT newest bigint) RETURNS record
+CREATE FUNCTION rowpost._verify_whole(capture integer, up_to bigint, OUT bytes bigint, OUT is_new boolean, OUT pending bigint, OUT waiting bigint, OUT failed bigint, OUT newest bigint) RETURNS record
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET lock_timeout TO '3s'
@@ -13484,10 +13775,11 @@ BEGIN
     bytes := (SELECT sum(pg_table_size(m)) FROM _members(c.source) m);
     is_new := EXISTS (SELECT FROM _new_copy WHERE capture_id = c.id);
     EXECUTE format($sql$
-        SELECT count(*) FILTER (WHERE NOT has_failed), count(*) FILTER (WHERE has_failed), coalesce(max(id), 0) FROM (
-            SELECT id, capture_id, false FROM _pending_%1$s UNION ALL SELECT id, capture_id, status = 'failed' FROM _parked_%1$s WHERE NOT replayed
-        ) undelivered (id, capture_id, has_failed) WHERE capture_id = $1 AND id <= $2
-        $sql$, c.queue_id) INTO waiting, failed, newest USING c.id, up_to;
+        SELECT count(*) FILTER (WHERE status IS NULL), count(*) FILTER (WHERE status IS DISTINCT FROM 'failed'), count(*) FILTER (WHERE status = 'failed'),
+            coalesce(max(id), 0)
+        FROM (SELECT id, capture_id, NULL AS status FROM _pending_%1$s UNION ALL SELECT id, capture_id, status FROM _parked_%1$s WHERE NOT replayed) undelivered
+        WHERE capture_id = $1 AND id <= $2
+        $sql$, c.queue_id) INTO pending, waiting, failed, newest USING c.id, up_to;
 END $_$;
 
 
@@ -14003,10 +14295,10 @@ $$;
 
 
 --
--- Name: _write_state(text); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _write_state(text, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._write_state(queue text, OUT version text, OUT writers text) RETURNS record
+CREATE FUNCTION rowpost._write_state(queue text, except_schemas text[], OUT version text, OUT writers text) RETURNS record
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
@@ -14019,12 +14311,12 @@ BEGIN
     WHERE l.database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND CASE
         -- Whoever creates a table locks its schema.
         WHEN l.locktype = 'object'
-            THEN l.classid = 'pg_namespace'::regclass AND l.objid IN (SELECT oid FROM pg_namespace WHERE nspname !~ '^(pg_.*|rowpost)$')
+            THEN l.classid = 'pg_namespace'::regclass AND l.objid IN (SELECT oid FROM pg_namespace WHERE nspname !~ '^(pg_.*|rowpost)$' AND nspname <> ALL (except_schemas))
         -- A reader of large objects has this lock too, but no transaction id.
         WHEN r.oid = 'pg_largeobject'::regclass
             THEN l.mode = 'RowExclusiveLock' AND l.virtualtransaction IN (SELECT virtualtransaction FROM pg_locks WHERE locktype = 'transactionid')
         ELSE l.mode IN ('RowExclusiveLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock') AND l.locktype = 'relation'
-            AND r.relkind IN ('r', 'p', 'm') AND r.relpersistence <> 't' AND n.nspname NOT IN ('rowpost', 'pg_catalog') END;
+            AND r.relkind IN ('r', 'p', 'm') AND r.relpersistence <> 't' AND n.nspname <> ALL ('{rowpost,pg_catalog}' || except_schemas) END;
 END $_$;
 
 
@@ -14096,6 +14388,8 @@ BEGIN
     repair := coalesce(repair, q.repair);
     PERFORM _check_keep_processed(keep_processed), _check_repair(repair);
     UPDATE _queue SET keep_processed = alter_queue.keep_processed, repair = alter_queue.repair WHERE id = q.id;
+    -- A live cut-over reads history. New versions of these rows tell it of the gap, even if history is turned on again.
+    UPDATE _capture c SET active = c.active WHERE c.queue_id = q.id AND c.active AND alter_queue.keep_processed = '0' AND q.keep_processed > '0';
     -- They start again under the new setting.
     PERFORM _stop_repair(r) FROM _open_repairs(q.id) r WHERE repair <> q.repair;
 END $$;
@@ -15011,6 +15305,15 @@ CREATE TABLE public.guest (
     id integer NOT NULL,
     name text,
     passport text DEFAULT 'secret'::text
+);
+
+
+--
+-- Name: no_key; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.no_key (
+    word text
 );
 
 
@@ -19357,10 +19660,10 @@ CREATE TABLE rowpost._view (
 
 
 --
--- Name: _view_pointer_4; Type: SEQUENCE; Schema: rowpost; Owner: -
+-- Name: _view_pointer_10; Type: SEQUENCE; Schema: rowpost; Owner: -
 --
 
-CREATE SEQUENCE rowpost._view_pointer_4
+CREATE SEQUENCE rowpost._view_pointer_10
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -19369,10 +19672,10 @@ CREATE SEQUENCE rowpost._view_pointer_4
 
 
 --
--- Name: _view_pointer_9; Type: SEQUENCE; Schema: rowpost; Owner: -
+-- Name: _view_pointer_5; Type: SEQUENCE; Schema: rowpost; Owner: -
 --
 
-CREATE SEQUENCE rowpost._view_pointer_9
+CREATE SEQUENCE rowpost._view_pointer_5
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -20139,11 +20442,11 @@ ALTER TABLE ONLY rowpost._pending_7_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T10:32:04.689437+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T10:32:04.278737+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T10:32:06.718045+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T10:32:00.978267+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T10:32:04.284276+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T11:18:47.968707+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T11:18:47.737232+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T11:18:49.262965+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T11:18:46.039149+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T11:18:47.746565+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -20151,9 +20454,10 @@ INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "r
 --
 
 INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "main", "always": true, "filter": "price > 0", "source": "public.products", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": ["cost"], "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "replay", "always": true, "filter": null, "source": "public.orders", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
 INSERT INTO expected.captures VALUES ('{"key": ["shop", "sku"], "queue": "paused", "always": true, "filter": null, "source": "public.Stock", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": [], "queue": "paused", "always": true, "filter": null, "source": "public.no_key", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
 INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "views", "always": true, "filter": null, "source": "public.book_doc", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "replay", "always": true, "filter": null, "source": "public.orders", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
 INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "schema", "always": true, "filter": null, "source": "shop.item", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
 INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.guest", "columns": ["name"], "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
 INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.visit", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": ["photo"], "send_new_columns": true}');
@@ -20165,47 +20469,53 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "alwa
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.225677+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.234832+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.235992+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.254707+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T10:32:03.485364+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T11:32:03.728859+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T10:32:03.485648+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.503316+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:00.940547+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:00.940972+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:00.941036+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:00.941085+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:00.941131+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.046734+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.046769+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.046775+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.04678+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.04679+00:00", "processed_at": "2027-01-04T10:32:03.307958+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:03.819595+00:00", "processed_at": "2027-01-04T10:32:04.164673+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T10:32:03.485791+00:00", "processed_at": "2027-01-04T10:32:04.168248+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T10:32:03.485734+00:00", "processed_at": "2027-01-04T10:32:03.789761+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "05b24ed6-3bb6-4807-a577-c0041c020d1b", "shop": "south"}, "txid": 756, "after": {"sku": "05b24ed6-3bb6-4807-a577-c0041c020d1b", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.255608+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 758, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.721706+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 758, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.733646+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T10:32:04.707567+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T10:32:04.72739+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 770, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:05.893743+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 764, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T10:32:04.998557+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T10:32:04.999036+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T10:32:04.998492+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T10:32:04.998024+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.998024+00:00", "processed_at": "2027-01-04T10:32:05.81456+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.999036+00:00", "processed_at": "2027-01-04T10:32:05.81456+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:04.998492+00:00", "processed_at": "2027-01-04T10:32:05.814964+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 779, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:06.747572+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 779, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:06.747663+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 771, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T10:32:06.229037+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T11:32:06.65251+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T10:32:07.143944+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:07.141718+00:00", "processed_at": "2027-01-04T10:32:07.421631+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:07.143518+00:00", "processed_at": "2027-01-04T10:32:07.421631+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:07.143944+00:00", "processed_at": "2027-01-04T10:32:07.421631+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "1"}, "txid": 788, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T10:32:07.866412+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.701005+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.70512+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.706107+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.719121+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T11:18:47.269169+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T12:18:47.436243+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T11:18:47.269497+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.282812+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.017834+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.018301+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.018362+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.01841+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.018452+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.967273+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.967306+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.967312+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.967316+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.96732+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.48924+00:00", "processed_at": "2027-01-04T11:18:47.667143+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T11:18:47.269704+00:00", "processed_at": "2027-01-04T11:18:47.671231+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T11:18:47.269606+00:00", "processed_at": "2027-01-04T11:18:47.478057+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "7eeb91b3-08a3-49f7-bbdd-b432e21e79c9", "shop": "south"}, "txid": 756, "after": {"sku": "7eeb91b3-08a3-49f7-bbdd-b432e21e79c9", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.720241+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776188+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776286+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776477+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776516+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776561+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776602+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.989248+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.996275+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T11:18:47.983167+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T11:18:47.994589+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:48.682559+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T11:18:48.132948+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T11:18:48.133381+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T11:18:48.13289+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T11:18:48.132467+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:48.132467+00:00", "processed_at": "2027-01-04T11:18:48.632193+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:48.133381+00:00", "processed_at": "2027-01-04T11:18:48.632193+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:48.13289+00:00", "processed_at": "2027-01-04T11:18:48.632713+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.286905+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.286939+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T11:18:48.953447+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T12:09:28.345684+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T11:18:49.506475+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 52, "op": "c", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.505123+00:00", "processed_at": "2027-01-04T11:18:49.714286+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 53, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.506359+00:00", "processed_at": "2027-01-04T11:18:49.714286+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.506475+00:00", "processed_at": "2027-01-04T11:18:49.714286+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 55, "op": "c", "key": {"id": "1"}, "txid": 789, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.984859+00:00", "processed_at": null, "next_attempt_at": null}');
 
 
 --
@@ -20222,20 +20532,20 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:03.790906"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.833534"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.347253"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.192236"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.33827"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.619058"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.246278"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:02.39831"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.429633"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.151278"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.468461"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.86218"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.410077"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.173452"}');
 
 
 --
 -- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T10:32:07.875499+00:00", "finished_at": null, "rows_repaired": 0}');
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T11:18:49.991261+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -20266,6 +20576,14 @@ INSERT INTO public.book VALUES (10, 'first', 100, 1);
 --
 
 INSERT INTO public.guest VALUES (1, 'third', 'secret');
+
+
+--
+-- Data for Name: no_key; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.no_key VALUES (NULL);
+INSERT INTO public.no_key VALUES (NULL);
 
 
 --
@@ -20312,8 +20630,8 @@ INSERT INTO public.room VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '3300ddfa-9252-4638-8b35-320d784abb87');
-INSERT INTO public.stock_all VALUES ('south', '05b24ed6-3bb6-4807-a577-c0041c020d1b');
+INSERT INTO public.stock_all VALUES ('north', 'a51f1518-6b5d-4124-a900-11ef0fbaa2aa');
+INSERT INTO public.stock_all VALUES ('south', '7eeb91b3-08a3-49f7-bbdd-b432e21e79c9');
 
 
 --
@@ -20326,18 +20644,18 @@ INSERT INTO public.stock_all VALUES ('south', '05b24ed6-3bb6-4807-a577-c0041c020
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 10:32:07.463278+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 11:18:49.736641+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 10:32:00.978267+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 10:32:04.278737+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 10:32:04.284276+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 10:32:04.689437+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 10:32:06.718045+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 11:18:46.039149+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 11:18:47.737232+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 11:18:47.746565+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 11:18:47.968707+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 11:18:49.262965+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -20350,16 +20668,17 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17705", "name": "public.products", "epoch": "17705 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17705": {"file": "17705", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17711,products_pkey}', -2044486900357589933);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18112", "name": "public.orders", "epoch": "18112 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}, "members": {"18112": {"file": "18112", "name": "public.orders", "triggers": "765 765", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18118,orders_pkey}', 8143735577672791583);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17712", "name": "public.Stock", "epoch": "17712 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17712": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17717": {"file": "17717", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17716,Stock_shop_sku_key}', -7643632099173717863);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17724", "name": "public.retired", "epoch": "17724 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17724": {"file": "17724", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17728,retired_pkey}', 1364166451771841106);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17998", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "bc88cd71579845e4859feb8f7333f421", "tables": {"1": {"oid": "17974", "name": "public.author", "epoch": "17974 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}}, "2": {"oid": "17981", "name": "public.book", "epoch": "17981 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "758"}}}, "3": {"oid": "17993", "name": "public.note", "epoch": "17993 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "758"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"18001": "758"}, "functions": {}}, "functions": {}}, "epoch": "17998 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "758"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "758"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}, "members": {"17974": {"file": "17974", "name": "public.author", "triggers": "759 759", "sees_truncate": true}, "17981": {"file": "17981", "name": "public.book", "triggers": "759 759", "sees_truncate": true}, "17993": {"file": "17993", "name": "public.note", "triggers": "759 759", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18228", "name": "shop.item", "epoch": "18228 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}, "members": {"18228": {"file": "18228", "name": "shop.item", "triggers": "773 773", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18234,item_pkey}', -2963172081283611651);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18376", "name": "public.guest", "epoch": "18376 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}, "members": {"18376": {"file": "18376", "name": "public.guest", "triggers": "783 783", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18383,guest_pkey}', -5868904779591262567);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18368", "name": "public.visit", "epoch": "18368 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}, "members": {"18368": {"file": "18368", "name": "public.visit", "triggers": "789 789", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18375,visit_pkey}', 1756084078703339616);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18384", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "dcef6b5ce95188222df8f0a9c1e51711", "tables": {"4": {"oid": "18368", "name": "public.visit", "epoch": "18368 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18387": "782"}, "functions": {}}, "functions": {}}, "epoch": "18384 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}}, "members": {"18368": {"file": "18368", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18507", "name": "public.room", "epoch": "18507 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}, "members": {"18507": {"file": "18507", "name": "public.room", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18511,room_pkey}', 3625422259418165610);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17715", "name": "public.products", "epoch": "17715 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17715": {"file": "17715", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17721,products_pkey}', -416000209252885787);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17722", "name": "public.Stock", "epoch": "17722 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17722": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17727": {"file": "17727", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17726,Stock_shop_sku_key}', 6629175957005168860);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17734", "name": "public.retired", "epoch": "17734 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17734": {"file": "17734", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17738,retired_pkey}', -1165108282707660481);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 2, 'public.no_key', 'public', 'no_key', true, NULL, NULL, NULL, NULL, true, '{word}', '{}', '{}', false, '{}', '{"oid": "17984", "name": "public.no_key", "epoch": "17984 16571 14", "owner": "10", "labels": {}, "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}, "members": {"17984": {"file": "17984", "name": "public.no_key", "triggers": "758 758", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{}', 2891391238503589067);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "18016", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "d8343e364b4bba27100345fb8e5cc54b", "tables": {"1": {"oid": "17992", "name": "public.author", "epoch": "17992 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}}, "2": {"oid": "17999", "name": "public.book", "epoch": "17999 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "759"}}}, "3": {"oid": "18011", "name": "public.note", "epoch": "18011 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "759"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"18019": "759"}, "functions": {}}, "functions": {}}, "epoch": "18016 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "759"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "759"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}, "members": {"17992": {"file": "17992", "name": "public.author", "triggers": "760 760", "sees_truncate": true}, "17999": {"file": "17999", "name": "public.book", "triggers": "760 760", "sees_truncate": true}, "18011": {"file": "18011", "name": "public.note", "triggers": "760 760", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18130", "name": "public.orders", "epoch": "18130 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}, "members": {"18130": {"file": "18130", "name": "public.orders", "triggers": "766 766", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18136,orders_pkey}', -2411791872551033889);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18246", "name": "shop.item", "epoch": "18246 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}, "members": {"18246": {"file": "18246", "name": "shop.item", "triggers": "774 774", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18252,item_pkey}', -2090779484864375438);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18394", "name": "public.guest", "epoch": "18394 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "783"}}, "members": {"18394": {"file": "18394", "name": "public.guest", "triggers": "784 784", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18401,guest_pkey}', -5733382897658203470);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18386", "name": "public.visit", "epoch": "18386 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}, "members": {"18386": {"file": "18386", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18393,visit_pkey}', 1688663301227080234);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18402", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "4442c8878a51de9ef962e4d988daf2cd", "tables": {"4": {"oid": "18386", "name": "public.visit", "epoch": "18386 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18405": "783"}, "functions": {}}, "functions": {}}, "epoch": "18402 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}}, "members": {"18386": {"file": "18386", "name": "public.visit", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (11, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18525", "name": "public.room", "epoch": "18525 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "789"}}, "members": {"18525": {"file": "18525", "name": "public.room", "triggers": "792 792", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18529,room_pkey}', -3823280708377679868);
 
 
 --
@@ -20379,15 +20698,15 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, fals
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (36, '2027-01-04 10:32:04.739773+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-04 10:32:04.739905+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 11:18:48.002353+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 11:18:48.002468+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
 -- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 10:31:59.093836+00');
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 11:18:45.11447+00');
 
 
 --
@@ -20400,7 +20719,7 @@ INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 10:31:59.093836+00');
 -- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-04 10:32:07.872166+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+INSERT INTO rowpost._copy_state VALUES (11, 11, '2027-01-04 11:18:49.988511+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
 
 
 --
@@ -20408,13 +20727,13 @@ INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-04 10:32:07.872166+00',
 --
 
 INSERT INTO rowpost._cut VALUES (1, 1001, true, NULL, NULL, NULL, 735);
-INSERT INTO rowpost._cut VALUES (3, 1022, true, NULL, NULL, NULL, 758);
-INSERT INTO rowpost._cut VALUES (4, 1037, true, NULL, NULL, NULL, 764);
-INSERT INTO rowpost._cut VALUES (5, 1042, true, NULL, NULL, NULL, 771);
-INSERT INTO rowpost._cut VALUES (6, 1045, true, NULL, NULL, NULL, 782);
-INSERT INTO rowpost._cut VALUES (7, 1048, true, NULL, NULL, NULL, 788);
-INSERT INTO rowpost._cut VALUES (2, 22, false, 1, 793, '{}', 793);
-INSERT INTO rowpost._cut VALUES (2, 50, true, NULL, NULL, NULL, 793);
+INSERT INTO rowpost._cut VALUES (3, 1028, true, NULL, NULL, NULL, 759);
+INSERT INTO rowpost._cut VALUES (4, 1043, true, NULL, NULL, NULL, 765);
+INSERT INTO rowpost._cut VALUES (5, 1048, true, NULL, NULL, NULL, 772);
+INSERT INTO rowpost._cut VALUES (6, 1051, true, NULL, NULL, NULL, 783);
+INSERT INTO rowpost._cut VALUES (7, 1054, true, NULL, NULL, NULL, 789);
+INSERT INTO rowpost._cut VALUES (2, 28, false, 7, 794, '{}', 794);
+INSERT INTO rowpost._cut VALUES (2, 56, true, NULL, NULL, NULL, 794);
 
 
 --
@@ -20441,19 +20760,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 10:32:00.940547+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 10:32:00.940972+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 10:32:00.941036+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 10:32:00.941085+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 10:32:00.941131+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 10:32:03.046734+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 10:32:03.046769+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 10:32:03.046775+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 10:32:03.04678+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 10:32:03.04679+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 10:32:03.307958+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 10:32:03.485734+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 10:32:03.789761+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 10:32:03.819595+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:04.164673+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 10:32:03.485791+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 10:32:04.168248+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 11:18:46.017834+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 11:18:46.018301+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 11:18:46.018362+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 11:18:46.01841+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 11:18:46.018452+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 11:18:46.967273+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 11:18:46.967306+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 11:18:46.967312+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 11:18:46.967316+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 11:18:46.96732+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 11:18:47.269606+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 11:18:47.478057+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 11:18:47.48924+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.667143+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 11:18:47.269704+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 11:18:47.671231+00', NULL, false);
 
 
 --
@@ -20562,9 +20881,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 764, '2027-01-04 10:32:04.998024+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:05.81456+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 764, '2027-01-04 10:32:04.999036+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:05.81456+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01-04 10:32:04.998492+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 10:32:05.814964+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 11:18:48.132467+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:48.632193+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 11:18:48.133381+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:48.632193+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 11:18:48.13289+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 11:18:48.632713+00', '{"actor": "ann"}', false);
 
 
 --
@@ -20637,9 +20956,9 @@ INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (46, 2164311663635207341, 782, '2027-01-04 10:32:07.141718+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:07.421631+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 782, '2027-01-04 10:32:07.143518+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:07.421631+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 782, '2027-01-04 10:32:07.143944+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 10:32:07.421631+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (52, 5108963617193654165, 783, '2027-01-04 11:18:49.505123+00', 8, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:49.714286+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (53, 5108963617193654165, 783, '2027-01-04 11:18:49.506359+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:49.714286+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (54, 5108963617193654165, 783, '2027-01-04 11:18:49.506475+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:49.714286+00', NULL, false);
 
 
 --
@@ -20819,10 +21138,10 @@ INSERT INTO rowpost._left_out OVERRIDING SYSTEM VALUE VALUES (4, 5, 'excepted', 
 -- Data for Name: _link; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (1, 4, 'public.author', 'SELECT t1.id FROM changed JOIN public.book t1 ON t1.author_id = changed.id', true, '{id}', '{public.book}', '{}', NULL);
-INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (2, 4, 'public.book', 'SELECT changed.id FROM changed', true, '{id}', '{}', '{}', NULL);
-INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (3, 4, 'public.note', 'SELECT about FROM changed', false, '{about}', '{}', '{}', NULL);
-INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 'SELECT changed.id FROM changed', true, '{id}', '{}', '{}', NULL);
+INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (1, 5, 'public.author', 'SELECT t1.id FROM changed JOIN public.book t1 ON t1.author_id = changed.id', true, '{id}', '{public.book}', '{}', NULL);
+INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (2, 5, 'public.book', 'SELECT changed.id FROM changed', true, '{id}', '{}', '{}', NULL);
+INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (3, 5, 'public.note', 'SELECT about FROM changed', false, '{about}', '{}', '{}', NULL);
+INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 10, 'public.visit', 'SELECT changed.id FROM changed', true, '{id}', '{}', '{}', NULL);
 
 
 --
@@ -20841,8 +21160,8 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 -- Data for Name: _open_view_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._open_view_part VALUES (4, 1, 22);
-INSERT INTO rowpost._open_view_part VALUES (9, 1, 48);
+INSERT INTO rowpost._open_view_part VALUES (5, 1, 28);
+INSERT INTO rowpost._open_view_part VALUES (10, 1, 54);
 
 
 --
@@ -20855,9 +21174,9 @@ INSERT INTO rowpost._open_view_part VALUES (9, 1, 48);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 10:32:03.485364+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 11:32:03.728859+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 10:32:03.485648+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 10:32:03.503316+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 11:18:47.269169+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 12:18:47.436243+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 11:18:47.269497+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 11:18:47.282812+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
 
 
 --
@@ -20876,24 +21195,24 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 764, '2027-01-04 10:32:04.998557+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 764, '2027-01-04 10:32:04.999036+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 764, '2027-01-04 10:32:04.998492+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (38, -5974808321655261486, 764, '2027-01-04 10:32:04.998024+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 10:32:05.889322+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 11:18:48.132948+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 11:18:48.133381+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 11:18:48.13289+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 11:18:48.132467+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 11:18:48.676883+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 771, '2027-01-04 10:32:06.229037+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 11:32:06.65251+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 11:18:48.953447+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 12:09:28.345684+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-04 10:32:07.143944+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 10:32:07.492633+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (54, 5108963617193654165, 783, '2027-01-04 11:18:49.506475+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 11:18:49.746946+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
@@ -20918,10 +21237,10 @@ INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-04 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 10:32:04.225677+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 10:32:04.234832+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 10:32:04.235992+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 10:32:04.254707+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 11:18:47.701005+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 11:18:47.70512+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 11:18:47.706107+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 11:18:47.719121+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20946,7 +21265,13 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -5166261842410773412, 756, '2027-01-04 10:32:04.255608+00', 3, 72, 0, 'c', '"sku"=>"05b24ed6-3bb6-4807-a577-c0041c020d1b", "shop"=>"south"', '"sku"=>"05b24ed6-3bb6-4807-a577-c0041c020d1b", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, 6652113449878711168, 756, '2027-01-04 11:18:47.720241+00', 3, 72, 0, 'c', '"sku"=>"7eeb91b3-08a3-49f7-bbdd-b432e21e79c9", "shop"=>"south"', '"sku"=>"7eeb91b3-08a3-49f7-bbdd-b432e21e79c9", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 11:18:47.776188+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 11:18:47.776286+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 11:18:47.776477+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 11:18:47.776516+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 11:18:47.776561+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 11:18:47.776602+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20971,8 +21296,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, -5166261842410773412, 756, '2027-01
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 758, '2027-01-04 10:32:04.721706+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-04 10:32:04.733646+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 11:18:47.989248+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 11:18:47.996275+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -20997,7 +21322,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01-04 10:32:05.893743+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 11:18:48.682559+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -21022,8 +21347,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 779, '2027-01-04 10:32:06.747572+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-04 10:32:06.747663+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 11:18:49.286905+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 11:18:49.286939+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -21072,7 +21397,7 @@ INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-0
 -- Data for Name: _pending_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_7_1 VALUES (49, -5248091319717022702, 788, '2027-01-04 10:32:07.866412+00', 10, 19, 14, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_7_1 VALUES (55, -5934218449196179803, 789, '2027-01-04 11:18:49.984859+00', 11, 19, 11, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -21098,20 +21423,20 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '13403965-7902-4e0f-8abf-e05ad54d124c', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'fd525cae-7ad8-49d0-9eba-1f56c5c4ee1e', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'd24218aa-270d-416c-a8bf-c93475954fad', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'be1ba2b4-dc73-4694-a795-d0a999978b79', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '3d6de198-7c02-4651-a792-66bdeb9dd474', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'afe6c7db-17ec-4c7b-ad15-d0fdfc7ec5ab', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', 'b34d6a83-10ba-47ef-a5b1-dcb31ea3a877', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'cd6c4a2c-e97c-4b4a-9403-7e52f9fb84a6', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '7ae297ea-b14a-4f6b-816f-f2fa8b002154', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '2b408df8-0c0e-4b6c-9d8d-b28e1d1f1451', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '082b6991-daae-40ed-b4cc-f30f068ebf02', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '447bbeab-40d1-4b4b-9131-a301f5a33e86', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '7511bca0-1270-423f-b524-d49be39349bb', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', '6100d81b-5e5e-438d-b195-b35385a52cf5', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
 
 
 --
 -- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 'the queue was purged', '{-6677634280156721288,-3479300895734869765}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 10:32:07.875498+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 10:32:07.875499+00', NULL);
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 11, 'repair', 'the queue was purged', '{613349617806458483,-5490332465834059681}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 11:18:49.99126+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 11:18:49.991261+00', NULL);
 
 
 --
@@ -21124,8 +21449,8 @@ INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 10:32:05.889002+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 10:32:07.485457+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 11:18:48.676385+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 11:18:49.744223+00', true);
 
 
 --
@@ -21139,157 +21464,159 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _seen_definition; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '1c0b9208-e41e-86de-5ed4-2dc43b5a494a', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '3ab6251b-c3b8-6d88-788a-29a7c4555156', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '0a35aa3b-84db-f886-5f0b-a893a12ea41e', 'id');
-INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', 'b6433e6d-21f2-8431-f154-4483904b88a9', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'afab1f3a-9173-cd6d-34f0-e6045b139af9', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '8d6ba403-5041-071f-24d5-84ce2d50d53d', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '70dac2a4-7ee6-7482-123b-ac576f2b8cc7', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', 'f6645696-82f5-951a-01cf-2c0be9709ede', 'id');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'd12d0cc2-fc1a-2f46-d7fd-1eaeae2373b2', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'ab7e80e9-1288-6aac-332a-7665b4f6f3cd', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '0e642a7b-bfce-40f0-7feb-b51d26835208', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '0e642a7b-bfce-40f0-7feb-b51d26835208', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'ab6d50e7-5711-0eb4-9df8-aa80cac73f4b', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'bf44b7d6-ccb2-8740-ba0b-4ffd11e736a6', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '0e642a7b-bfce-40f0-7feb-b51d26835208', '');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '9acf1733-2608-2e22-d391-18ea2d2552d8', '');
-INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'afc05b44-c44f-810f-9077-0354aef32344', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'd4e8c925-7f12-6ad2-b81c-0aab66a7bf0f', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (5, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '30330243-1e6e-ac11-4a59-5382f87c087f', 'id');
-INSERT INTO rowpost._seen_definition VALUES (5, 'not_null', '', '99a70258-c0d0-f4ca-5f66-680d5172a724', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'fc640360-ea41-e624-a077-4d9313f5fabf', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'dda50b8c-201f-448b-9b16-7d8f942f0f72', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '728c9761-9a05-c049-6556-8b82e1eb67a2', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '6c1bbab8-74d4-8ad5-61e0-5f2663b0be73', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'b7bfe502-6e96-0518-3cff-a8ade58760e1', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '8cc325e4-c90f-91a5-2401-e5a2284bc323', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'a3bc2a7f-3949-37e2-7829-934cade13074', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'cb38cf60-ae17-282c-8340-740f83549b1b', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'a52b0666-db25-575d-2faf-70b457322c5e', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'aad4feb5-7469-c788-4dbb-cdce4f804578', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'd774278c-ae75-f646-a750-9c470bb3d501', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', '6b743ed3-551b-f57b-6879-9a3a365d067e', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'view', '', 'a166a40e-94ed-4de6-e02b-f94b820dc748', 'public.visit_day');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '35a4e8f9-2a20-9e36-9b63-cc77c4d6ff4f', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', 'f2931af5-a6a5-e4f2-7414-32c7086a5b4e', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '26da4ee3-ce85-ec18-79ad-186548d98466', 'id');
-INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '385636ac-f61d-4fc3-0c4c-620d6111a2c6', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'c369b09b-290d-b681-3774-fdce6e4f84d7', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '9e31152a-ee8e-49fd-fdcb-93804921ddc0', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'e7a67f90-03ea-4dbe-1ce7-fd4e3a648cd3', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '3a998c9e-84fd-60f4-53ec-84d042f050fe', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'c1268d33-32ab-4e8d-2c9a-d96d33645fde', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '1595096c-5431-c3f6-3c19-d55a3bd1e75f', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '283c6850-472f-f956-3321-b540c3c3f964', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', '8be60137-780c-b1d9-2de8-b4b8c7084103', 'id');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '0259d2de-c56d-0ca9-d3ae-be7b4f55ba5a', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '079b615f-9287-1220-09d2-3c7cfd1efc29', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '9cfffa6a-18a4-96d3-19aa-621cad8c1495', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '9cfffa6a-18a4-96d3-19aa-621cad8c1495', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'f523c4a3-f878-57cf-160d-3852ab58c923', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'a6ccaace-0dce-df84-d1c1-0e0e3633911b', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '9cfffa6a-18a4-96d3-19aa-621cad8c1495', '');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', 'd4824fc4-e4ab-d21e-33d0-8f9f08b43094', '');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '3c55c0d0-a789-bb47-f39e-9e28c5a71a98', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '74b7a5e0-2a59-2e8e-83ad-51af1aec296b', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '8e292527-ac76-a6e5-dbac-a15980fed80c', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '20215016-fd4e-c275-c3c1-ab692784747d', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'eee7bf42-29aa-6402-7eec-9337ba0eaa01', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '0c64ba88-011c-15c7-5c9d-929446e740b1', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'c23a979b-e91a-82a8-b650-82f045073ae5', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'ad582e8b-7576-aa39-5a15-29180c78a2c3', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '2a372f73-08f1-0ba8-4f0b-7243c411dabd', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'eeee8686-eb3d-0324-4d3e-1e4c2dcac401', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '119aa934-682a-ac0f-4a62-038e39954c82', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', 'a594d09e-19cd-98ba-6c37-ac67d64bd96b', 'id');
+INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', 'c95414bc-3aa9-930c-3ef3-2d1343ed6196', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '92c5e887-be6b-e9c3-33e0-1cd697a683ab', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (9, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '6aad4dad-93a5-4c81-ac15-59d193e416d2', 'id');
+INSERT INTO rowpost._seen_definition VALUES (9, 'not_null', '', 'c0209cc8-d77c-37f2-518c-2418ad4b35c9', 'id');
+INSERT INTO rowpost._seen_definition VALUES (9, 'view', '', '593d0b1f-60e4-b6c2-1e5b-1e19e393e62b', 'public.visit_day');
+INSERT INTO rowpost._seen_definition VALUES (11, 'constraint', '', '8c3c9ea7-5598-d64c-6d9f-bb526d03164a', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (11, 'constraint', '', 'e43546fe-1ada-be67-111f-2ac2a3c7b5d3', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (11, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '0893e8d4-ac82-f716-b113-70aecf3c9476', 'id');
+INSERT INTO rowpost._seen_definition VALUES (11, 'not_null', '', 'f5f121c5-934b-ec6a-55f9-d11a84b32a7a', 'id');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 10:32:00.362602+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 10:32:00.369839+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 10:32:00.379203+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 10:32:00.388125+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 10:32:00.39131+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 10:32:00.395936+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 10:32:00.400247+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 10:32:00.408248+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 10:32:00.411252+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 10:32:00.624003+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 10:32:00.633018+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 10:32:00.646397+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 10:32:00.652136+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 10:32:00.660398+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 10:32:00.669915+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 10:32:00.677007+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 10:32:00.685862+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 10:32:00.693087+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 10:32:04.402222+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 10:32:04.41468+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 10:32:04.4239+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 10:32:04.427268+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 10:32:04.43493+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 10:32:04.440033+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 10:32:04.443181+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 10:32:04.450025+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 10:32:04.456084+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 10:32:04.842706+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 10:32:04.851196+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 10:32:04.859919+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 10:32:04.868143+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 10:32:04.872397+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 10:32:04.87813+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 10:32:04.884049+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 10:32:04.894819+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 10:32:04.899961+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 10:32:05.996117+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 10:32:06.003887+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 10:32:06.008848+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 10:32:06.017814+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 10:32:06.024631+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 10:32:06.032031+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 10:32:06.040082+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 10:32:06.043898+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 10:32:06.051156+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 10:32:06.876694+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 10:32:06.892691+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 10:32:06.907337+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 10:32:06.918327+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 10:32:06.926903+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 10:32:06.930623+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 10:32:06.940356+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 10:32:06.944049+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 10:32:06.95626+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 10:32:07.692179+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 10:32:07.702541+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 10:32:07.712474+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 10:32:07.720182+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 10:32:07.727555+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 10:32:07.732011+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 10:32:07.736023+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 10:32:07.742544+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 10:32:07.748072+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 11:18:45.751253+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 11:18:45.753034+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 11:18:45.754512+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 11:18:45.755856+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 11:18:45.756848+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 11:18:45.757868+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 11:18:45.758903+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 11:18:45.759885+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 11:18:45.760891+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 11:18:45.822057+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 11:18:45.823936+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 11:18:45.825807+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 11:18:45.827016+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 11:18:45.828118+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 11:18:45.829647+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 11:18:45.830773+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 11:18:45.83197+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 11:18:45.833206+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 11:18:47.806315+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 11:18:47.80833+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 11:18:47.809948+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 11:18:47.811214+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 11:18:47.812451+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 11:18:47.813655+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 11:18:47.814906+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 11:18:47.816205+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 11:18:47.817454+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 11:18:48.03021+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 11:18:48.03237+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 11:18:48.034149+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 11:18:48.035709+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 11:18:48.036998+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 11:18:48.038096+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 11:18:48.039278+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 11:18:48.040598+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 11:18:48.041838+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 11:18:48.740661+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 11:18:48.746115+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 11:18:48.751422+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 11:18:48.755032+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 11:18:48.758302+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 11:18:48.760607+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 11:18:48.762775+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 11:18:48.765363+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 11:18:48.767765+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 11:18:49.339842+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 11:18:49.343161+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 11:18:49.347203+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 11:18:49.350041+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 11:18:49.352072+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 11:18:49.355362+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 11:18:49.357956+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 11:18:49.360147+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 11:18:49.361955+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 11:18:49.879726+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 11:18:49.881945+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 11:18:49.885298+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 11:18:49.891923+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 11:18:49.893648+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 11:18:49.895058+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 11:18:49.896428+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 11:18:49.897657+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 11:18:49.89896+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17705", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17724", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17712", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17998", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18112", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18228", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18376", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18368", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18384", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18507", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17715", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17734", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17722", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [], "oid": "17984", "table": "no_key", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "word", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18016", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18130", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18246", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18394", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18386", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18402", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (11, 11, 0, '{"key": [1], "oid": "18525", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '644aadab-1a1f-4171-bec0-f70f1dfdc210');
+INSERT INTO rowpost._since_crash VALUES (true, '2e7d7234-7ded-4dad-bc99-591c720e53ba');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (32, '2027-01-04 10:32:04.736909+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 758);
-INSERT INTO rowpost._stale VALUES (33, '2027-01-04 10:32:04.736909+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 758);
-INSERT INTO rowpost._stale VALUES (35, '2027-01-04 10:32:04.737476+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 758);
+INSERT INTO rowpost._stale VALUES (38, '2027-01-04 11:18:47.999538+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (39, '2027-01-04 11:18:47.999538+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
+INSERT INTO rowpost._stale VALUES (41, '2027-01-04 11:18:48.000206+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (-2952239466511048294, 3, 'it was captured', '2027-01-04 10:32:00.930749+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-5512669719374503691, 3, 'the queue was purged', '2027-01-04 10:32:00.956473+00', 'extra_rows');
-INSERT INTO rowpost._suspicion VALUES (-2451122580771488911, 4, 'it was captured', '2027-01-04 10:32:04.59142+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (1093784077096815779, 8, 'it was captured', '2027-01-04 10:32:07.520266+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-4489952052096369212, 9, 'it was captured', '2027-01-04 10:32:07.570661+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-6677634280156721288, 10, 'it was captured', '2027-01-04 10:32:07.84222+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-3479300895734869765, 10, 'the queue was purged', '2027-01-04 10:32:07.864974+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-2698777080975093096, 3, 'it was captured', '2027-01-04 11:18:46.008476+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (5293408232632561212, 3, 'the queue was purged', '2027-01-04 11:18:46.024512+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (9047593876248288332, 4, 'it was captured', '2027-01-04 11:18:47.759385+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (2049374543793092455, 5, 'it was captured', '2027-01-04 11:18:47.90454+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-804150197316874388, 9, 'it was captured', '2027-01-04 11:18:49.769347+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (6948043010188705095, 10, 'it was captured', '2027-01-04 11:18:49.820409+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (613349617806458483, 11, 'it was captured', '2027-01-04 11:18:49.970574+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-5490332465834059681, 11, 'the queue was purged', '2027-01-04 11:18:49.982047+00', 'extra_rows');
 
 
 --
@@ -21302,7 +21629,7 @@ INSERT INTO rowpost._suspicion VALUES (-3479300895734869765, 10, 'the queue was 
 -- Data for Name: _view; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view VALUES (4, ' SELECT b.id,
+INSERT INTO rowpost._view VALUES (5, ' SELECT b.id,
     b.title,
     a.name,
     (600 / b.pages) AS rate,
@@ -21311,7 +21638,7 @@ INSERT INTO rowpost._view VALUES (4, ' SELECT b.id,
           WHERE (note.about = (b.id)::text)) AS note
    FROM (public.book b
      JOIN public.author a ON ((a.id = b.author_id)));', 'pg_catalog, public, pg_temp', NULL, 'Etc/UTC', '{"lc_time": "C", "DateStyle": "ISO, MDY", "xmlbinary": "base64", "lc_numeric": "C", "lc_monetary": "C", "bytea_output": "hex", "IntervalStyle": "postgres", "extra_float_digits": "1", "timezone_abbreviations": "Default", "default_text_search_config": "pg_catalog.english"}');
-INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
+INSERT INTO rowpost._view VALUES (10, ' SELECT visit.id,
     visit.name,
     (visit.at)::date AS day
    FROM public.visit;', 'pg_catalog, public, pg_temp', NULL, 'America/New_York', '{"lc_time": "C", "DateStyle": "ISO, MDY", "xmlbinary": "base64", "lc_numeric": "C", "lc_monetary": "C", "bytea_output": "hex", "IntervalStyle": "postgres", "extra_float_digits": "1", "timezone_abbreviations": "Default", "default_text_search_config": "pg_catalog.english"}');
@@ -21321,174 +21648,176 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 758, '2027-01-04 10:32:04.707567+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 758, '2027-01-04 10:32:04.72739+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 11:18:47.983167+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 11:18:47.994589+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 10:31:57.662836', 129, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 10:31:57.662836', 93, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 10:31:57.662836', 40, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -765200676, 'postgres', '2027-01-04 10:31:57.662836', 149, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', -389693452, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 10:31:57.662836', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1918650883, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -1655948399, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -886407436, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1817357413, 'postgres', '2027-01-04 10:31:57.662836', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1308268459, 'postgres', '2027-01-04 10:31:57.662836', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 190053569, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 10:31:57.662836', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 10:31:57.662836', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', 1436893791, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', 1978716839, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 844065015, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 131308319, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 131677948, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 1508773933, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 791063383, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1025140430, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 10:31:57.662836', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 10:31:57.662836', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 10:31:57.662836', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 10:31:57.662836', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 10:31:57.662836', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 10:31:57.662836', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 10:31:57.662836', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 10:31:57.662836', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', 55840644, 'postgres', '2027-01-04 10:31:57.662836', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-04 10:31:57.662836', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 10:31:57.662836', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 10:31:57.662836', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1062943820, 'postgres', '2027-01-04 10:31:57.662836', 16, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 10:31:57.662836', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 10:31:57.662836', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 182916915, 'postgres', '2027-01-04 10:31:57.662836', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 10:31:57.662836', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 11:18:44.772266', 36, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 11:18:44.772266', 23, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 11:18:44.772266', 19, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -765200676, 'postgres', '2027-01-04 11:18:44.772266', 55, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1918650883, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -1655948399, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 11:18:44.772266', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1308268459, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 190053569, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', 1436893791, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 11:18:44.772266', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 11:18:44.772266', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 131308319, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1642476912, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 1508773933, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1025140430, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 926081693, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 11:18:44.772266', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1062943820, 'postgres', '2027-01-04 11:18:44.772266', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 182916915, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
 
 
 --
@@ -21530,14 +21859,14 @@ SELECT pg_catalog.setval('rowpost._backfill_skip_id_seq', 1, false);
 -- Name: _capture_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._capture_id_seq', 10, true);
+SELECT pg_catalog.setval('rowpost._capture_id_seq', 11, true);
 
 
 --
 -- Name: _event_id; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._event_id', 49, true);
+SELECT pg_catalog.setval('rowpost._event_id', 55, true);
 
 
 --
@@ -21705,21 +22034,21 @@ SELECT pg_catalog.setval('rowpost._replay_id_seq', 2, true);
 -- Name: _shape_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._shape_id_seq', 10, true);
+SELECT pg_catalog.setval('rowpost._shape_id_seq', 11, true);
 
 
 --
--- Name: _view_pointer_4; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+-- Name: _view_pointer_10; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._view_pointer_4', 1, false);
+SELECT pg_catalog.setval('rowpost._view_pointer_10', 1, false);
 
 
 --
--- Name: _view_pointer_9; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+-- Name: _view_pointer_5; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._view_pointer_9', 1, false);
+SELECT pg_catalog.setval('rowpost._view_pointer_5', 1, false);
 
 
 --
@@ -22889,21 +23218,39 @@ ALTER INDEX public."Stock_shop_sku_key" ATTACH PARTITION public.stock_all_shop_s
 
 
 --
--- Name: room !rowpost_10; Type: TRIGGER; Schema: public; Owner: -
+-- Name: visit !rowpost_10_link_4; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_10" AFTER INSERT OR DELETE OR UPDATE ON public.room FOR EACH ROW EXECUTE FUNCTION rowpost._capture_10();
+CREATE TRIGGER "!rowpost_10_link_4" AFTER INSERT OR DELETE OR UPDATE ON public.visit FOR EACH ROW EXECUTE FUNCTION rowpost._capture_10('4');
 
-ALTER TABLE public.room ENABLE ALWAYS TRIGGER "!rowpost_10";
+ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_10_link_4";
 
 
 --
--- Name: room !rowpost_10_truncate; Type: TRIGGER; Schema: public; Owner: -
+-- Name: visit !rowpost_10_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_10_truncate" BEFORE TRUNCATE ON public.room FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_10();
+CREATE TRIGGER "!rowpost_10_truncate" BEFORE TRUNCATE ON public.visit FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_10'::text, true)), format('(%s %s)'::text, ('public.visit'::regclass)::oid, pg_relation_filenode('public.visit'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_10();
 
-ALTER TABLE public.room ENABLE ALWAYS TRIGGER "!rowpost_10_truncate";
+ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_10_truncate";
+
+
+--
+-- Name: room !rowpost_11; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_11" AFTER INSERT OR DELETE OR UPDATE ON public.room FOR EACH ROW EXECUTE FUNCTION rowpost._capture_11();
+
+ALTER TABLE public.room ENABLE ALWAYS TRIGGER "!rowpost_11";
+
+
+--
+-- Name: room !rowpost_11_truncate; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_11_truncate" BEFORE TRUNCATE ON public.room FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_11();
+
+ALTER TABLE public.room ENABLE ALWAYS TRIGGER "!rowpost_11_truncate";
 
 
 --
@@ -22988,127 +23335,127 @@ ALTER TABLE public.stock_all ENABLE ALWAYS TRIGGER "!rowpost_3_truncate";
 
 
 --
--- Name: author !rowpost_4_link_1; Type: TRIGGER; Schema: public; Owner: -
+-- Name: no_key !rowpost_4; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_4_link_1" AFTER INSERT OR DELETE OR UPDATE ON public.author FOR EACH ROW EXECUTE FUNCTION rowpost._capture_4('1');
+CREATE TRIGGER "!rowpost_4" AFTER INSERT OR DELETE OR UPDATE ON public.no_key FOR EACH ROW EXECUTE FUNCTION rowpost._capture_4();
 
-ALTER TABLE public.author ENABLE ALWAYS TRIGGER "!rowpost_4_link_1";
-
-
---
--- Name: book !rowpost_4_link_2; Type: TRIGGER; Schema: public; Owner: -
---
-
-CREATE TRIGGER "!rowpost_4_link_2" AFTER INSERT OR DELETE OR UPDATE ON public.book FOR EACH ROW EXECUTE FUNCTION rowpost._capture_4('2');
-
-ALTER TABLE public.book ENABLE ALWAYS TRIGGER "!rowpost_4_link_2";
+ALTER TABLE public.no_key ENABLE ALWAYS TRIGGER "!rowpost_4";
 
 
 --
--- Name: note !rowpost_4_link_3; Type: TRIGGER; Schema: public; Owner: -
+-- Name: no_key !rowpost_4_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_4_link_3" AFTER INSERT OR DELETE OR UPDATE ON public.note FOR EACH ROW EXECUTE FUNCTION rowpost._capture_4('3');
+CREATE TRIGGER "!rowpost_4_truncate" BEFORE TRUNCATE ON public.no_key FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_4();
 
-ALTER TABLE public.note ENABLE ALWAYS TRIGGER "!rowpost_4_link_3";
-
-
---
--- Name: author !rowpost_4_truncate; Type: TRIGGER; Schema: public; Owner: -
---
-
-CREATE TRIGGER "!rowpost_4_truncate" BEFORE TRUNCATE ON public.author FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_4'::text, true)), format('(%s %s)'::text, ('public.author'::regclass)::oid, pg_relation_filenode('public.author'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_4();
-
-ALTER TABLE public.author ENABLE ALWAYS TRIGGER "!rowpost_4_truncate";
+ALTER TABLE public.no_key ENABLE ALWAYS TRIGGER "!rowpost_4_truncate";
 
 
 --
--- Name: book !rowpost_4_truncate; Type: TRIGGER; Schema: public; Owner: -
+-- Name: author !rowpost_5_link_1; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_4_truncate" BEFORE TRUNCATE ON public.book FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_4'::text, true)), format('(%s %s)'::text, ('public.book'::regclass)::oid, pg_relation_filenode('public.book'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_4();
+CREATE TRIGGER "!rowpost_5_link_1" AFTER INSERT OR DELETE OR UPDATE ON public.author FOR EACH ROW EXECUTE FUNCTION rowpost._capture_5('1');
 
-ALTER TABLE public.book ENABLE ALWAYS TRIGGER "!rowpost_4_truncate";
-
-
---
--- Name: note !rowpost_4_truncate; Type: TRIGGER; Schema: public; Owner: -
---
-
-CREATE TRIGGER "!rowpost_4_truncate" BEFORE TRUNCATE ON public.note FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_4'::text, true)), format('(%s %s)'::text, ('public.note'::regclass)::oid, pg_relation_filenode('public.note'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_4();
-
-ALTER TABLE public.note ENABLE ALWAYS TRIGGER "!rowpost_4_truncate";
+ALTER TABLE public.author ENABLE ALWAYS TRIGGER "!rowpost_5_link_1";
 
 
 --
--- Name: orders !rowpost_5; Type: TRIGGER; Schema: public; Owner: -
+-- Name: book !rowpost_5_link_2; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_5" AFTER INSERT OR DELETE OR UPDATE ON public.orders FOR EACH ROW EXECUTE FUNCTION rowpost._capture_5();
+CREATE TRIGGER "!rowpost_5_link_2" AFTER INSERT OR DELETE OR UPDATE ON public.book FOR EACH ROW EXECUTE FUNCTION rowpost._capture_5('2');
 
-ALTER TABLE public.orders ENABLE ALWAYS TRIGGER "!rowpost_5";
-
-
---
--- Name: orders !rowpost_5_truncate; Type: TRIGGER; Schema: public; Owner: -
---
-
-CREATE TRIGGER "!rowpost_5_truncate" BEFORE TRUNCATE ON public.orders FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_5();
-
-ALTER TABLE public.orders ENABLE ALWAYS TRIGGER "!rowpost_5_truncate";
+ALTER TABLE public.book ENABLE ALWAYS TRIGGER "!rowpost_5_link_2";
 
 
 --
--- Name: guest !rowpost_7; Type: TRIGGER; Schema: public; Owner: -
+-- Name: note !rowpost_5_link_3; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_7" AFTER INSERT OR DELETE OR UPDATE ON public.guest FOR EACH ROW EXECUTE FUNCTION rowpost._capture_7();
+CREATE TRIGGER "!rowpost_5_link_3" AFTER INSERT OR DELETE OR UPDATE ON public.note FOR EACH ROW EXECUTE FUNCTION rowpost._capture_5('3');
 
-ALTER TABLE public.guest ENABLE ALWAYS TRIGGER "!rowpost_7";
-
-
---
--- Name: guest !rowpost_7_truncate; Type: TRIGGER; Schema: public; Owner: -
---
-
-CREATE TRIGGER "!rowpost_7_truncate" BEFORE TRUNCATE ON public.guest FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_7();
-
-ALTER TABLE public.guest ENABLE ALWAYS TRIGGER "!rowpost_7_truncate";
+ALTER TABLE public.note ENABLE ALWAYS TRIGGER "!rowpost_5_link_3";
 
 
 --
--- Name: visit !rowpost_8; Type: TRIGGER; Schema: public; Owner: -
+-- Name: author !rowpost_5_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_8" AFTER INSERT OR DELETE OR UPDATE ON public.visit FOR EACH ROW EXECUTE FUNCTION rowpost._capture_8();
+CREATE TRIGGER "!rowpost_5_truncate" BEFORE TRUNCATE ON public.author FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_5'::text, true)), format('(%s %s)'::text, ('public.author'::regclass)::oid, pg_relation_filenode('public.author'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_5();
 
-ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_8";
-
-
---
--- Name: visit !rowpost_8_truncate; Type: TRIGGER; Schema: public; Owner: -
---
-
-CREATE TRIGGER "!rowpost_8_truncate" BEFORE TRUNCATE ON public.visit FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_8();
-
-ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_8_truncate";
+ALTER TABLE public.author ENABLE ALWAYS TRIGGER "!rowpost_5_truncate";
 
 
 --
--- Name: visit !rowpost_9_link_4; Type: TRIGGER; Schema: public; Owner: -
+-- Name: book !rowpost_5_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_9_link_4" AFTER INSERT OR DELETE OR UPDATE ON public.visit FOR EACH ROW EXECUTE FUNCTION rowpost._capture_9('4');
+CREATE TRIGGER "!rowpost_5_truncate" BEFORE TRUNCATE ON public.book FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_5'::text, true)), format('(%s %s)'::text, ('public.book'::regclass)::oid, pg_relation_filenode('public.book'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_5();
 
-ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_9_link_4";
+ALTER TABLE public.book ENABLE ALWAYS TRIGGER "!rowpost_5_truncate";
+
+
+--
+-- Name: note !rowpost_5_truncate; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_5_truncate" BEFORE TRUNCATE ON public.note FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_5'::text, true)), format('(%s %s)'::text, ('public.note'::regclass)::oid, pg_relation_filenode('public.note'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_5();
+
+ALTER TABLE public.note ENABLE ALWAYS TRIGGER "!rowpost_5_truncate";
+
+
+--
+-- Name: orders !rowpost_6; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_6" AFTER INSERT OR DELETE OR UPDATE ON public.orders FOR EACH ROW EXECUTE FUNCTION rowpost._capture_6();
+
+ALTER TABLE public.orders ENABLE ALWAYS TRIGGER "!rowpost_6";
+
+
+--
+-- Name: orders !rowpost_6_truncate; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_6_truncate" BEFORE TRUNCATE ON public.orders FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_6();
+
+ALTER TABLE public.orders ENABLE ALWAYS TRIGGER "!rowpost_6_truncate";
+
+
+--
+-- Name: guest !rowpost_8; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_8" AFTER INSERT OR DELETE OR UPDATE ON public.guest FOR EACH ROW EXECUTE FUNCTION rowpost._capture_8();
+
+ALTER TABLE public.guest ENABLE ALWAYS TRIGGER "!rowpost_8";
+
+
+--
+-- Name: guest !rowpost_8_truncate; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_8_truncate" BEFORE TRUNCATE ON public.guest FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_8();
+
+ALTER TABLE public.guest ENABLE ALWAYS TRIGGER "!rowpost_8_truncate";
+
+
+--
+-- Name: visit !rowpost_9; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_9" AFTER INSERT OR DELETE OR UPDATE ON public.visit FOR EACH ROW EXECUTE FUNCTION rowpost._capture_9();
+
+ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_9";
 
 
 --
 -- Name: visit !rowpost_9_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_9_truncate" BEFORE TRUNCATE ON public.visit FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_9'::text, true)), format('(%s %s)'::text, ('public.visit'::regclass)::oid, pg_relation_filenode('public.visit'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_9();
+CREATE TRIGGER "!rowpost_9_truncate" BEFORE TRUNCATE ON public.visit FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_9();
 
 ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_9_truncate";
 
@@ -23142,21 +23489,21 @@ CREATE TRIGGER record_definitions AFTER UPDATE OF catalog_hash ON rowpost._captu
 
 
 --
--- Name: item !rowpost_6; Type: TRIGGER; Schema: shop; Owner: -
+-- Name: item !rowpost_7; Type: TRIGGER; Schema: shop; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_6" AFTER INSERT OR DELETE OR UPDATE ON shop.item FOR EACH ROW EXECUTE FUNCTION rowpost._capture_6();
+CREATE TRIGGER "!rowpost_7" AFTER INSERT OR DELETE OR UPDATE ON shop.item FOR EACH ROW EXECUTE FUNCTION rowpost._capture_7();
 
-ALTER TABLE shop.item ENABLE ALWAYS TRIGGER "!rowpost_6";
+ALTER TABLE shop.item ENABLE ALWAYS TRIGGER "!rowpost_7";
 
 
 --
--- Name: item !rowpost_6_truncate; Type: TRIGGER; Schema: shop; Owner: -
+-- Name: item !rowpost_7_truncate; Type: TRIGGER; Schema: shop; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_6_truncate" BEFORE TRUNCATE ON shop.item FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_6();
+CREATE TRIGGER "!rowpost_7_truncate" BEFORE TRUNCATE ON shop.item FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_7();
 
-ALTER TABLE shop.item ENABLE ALWAYS TRIGGER "!rowpost_6_truncate";
+ALTER TABLE shop.item ENABLE ALWAYS TRIGGER "!rowpost_7_truncate";
 
 
 --
@@ -23699,6 +24046,13 @@ REVOKE ALL ON FUNCTION rowpost._capture_10() FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _capture_11(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._capture_11() FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _capture_3(); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -23924,13 +24278,6 @@ REVOKE ALL ON FUNCTION rowpost._check_keep_processed(keep_processed interval) FR
 
 
 --
--- Name: FUNCTION _check_key_for_sink(q rowpost._queue, source regclass, key text[]); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._check_key_for_sink(q rowpost._queue, source regclass, key text[]) FROM PUBLIC;
-
-
---
 -- Name: FUNCTION _check_may_capture(role name, relation regclass, called text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -23970,6 +24317,13 @@ REVOKE ALL ON FUNCTION rowpost._check_view(source regclass, key text[]) FROM PUB
 --
 
 REVOKE ALL ON FUNCTION rowpost._check_view_owners(source regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _check_without_key(q rowpost._queue, source regclass, key text[], sent text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._check_without_key(q rowpost._queue, source regclass, key text[], sent text[]) FROM PUBLIC;
 
 
 --
@@ -24430,6 +24784,13 @@ REVOKE ALL ON FUNCTION rowpost._event_columns() FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _events_since_sql(q rowpost._queue, since jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._events_since_sql(q rowpost._queue, since jsonb) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _excepted_name(s rowpost._captured_schema, namespaces oid[], given text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -24815,6 +25176,13 @@ REVOKE ALL ON FUNCTION rowpost._held_partitions_of(q rowpost._queue) FROM PUBLIC
 
 
 --
+-- Name: FUNCTION _history_since(q rowpost._queue, since jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._history_since(q rowpost._queue, since jsonb) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _hold_backlog(queue_id integer, lane smallint); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -24924,6 +25292,13 @@ REVOKE ALL ON FUNCTION rowpost._is_new_to_copy(stored rowpost._capture, today js
 --
 
 REVOKE ALL ON FUNCTION rowpost._is_open(seal rowpost._seal, number bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _is_outdated_sql(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_outdated_sql(c rowpost._capture) FROM PUBLIC;
 
 
 --
@@ -26183,6 +26558,13 @@ REVOKE ALL ON FUNCTION rowpost._row_format(shape_id integer) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _row_hash_sql(texts text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._row_hash_sql(texts text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _rows_to_confirm(r rowpost._repair, in_copy bigint, missing bigint, extra bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -26722,6 +27104,13 @@ REVOKE ALL ON FUNCTION rowpost._verify_absent(capture integer, keys jsonb, by_te
 
 
 --
+-- Name: FUNCTION _verify_changed_keys(queue text, since jsonb, captures integer[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._verify_changed_keys(queue text, since jsonb, captures integer[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _verify_clear(capture integer, cleared bigint[], kept bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -26750,6 +27139,13 @@ REVOKE ALL ON FUNCTION rowpost._verify_find(capture integer, keys jsonb, by_text
 
 
 --
+-- Name: FUNCTION _verify_has_events(queue text, since jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._verify_has_events(queue text, since jsonb) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _verify_next(capture integer, after text[], size integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -26761,6 +27157,20 @@ REVOKE ALL ON FUNCTION rowpost._verify_next(capture integer, after text[], size 
 --
 
 REVOKE ALL ON FUNCTION rowpost._verify_pending(capture integer, up_to bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _verify_reading(queue text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._verify_reading(queue text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _verify_row_sum(capture integer, columns text[], OUT total numeric, OUT snapshot text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._verify_row_sum(capture integer, columns text[], OUT total numeric, OUT snapshot text) FROM PUBLIC;
 
 
 --
@@ -26785,10 +27195,24 @@ REVOKE ALL ON FUNCTION rowpost._verify_stop_delivery(capture integer) FROM PUBLI
 
 
 --
+-- Name: FUNCTION _verify_sum_changes(queue text, since jsonb, until jsonb, sums jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._verify_sum_changes(queue text, since jsonb, until jsonb, sums jsonb) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _verify_undelivered(capture integer, keys jsonb, by_text boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._verify_undelivered(capture integer, keys jsonb, by_text boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _verify_versions(queue text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._verify_versions(queue text) FROM PUBLIC;
 
 
 --
@@ -26862,10 +27286,10 @@ REVOKE ALL ON FUNCTION rowpost._verify_view_unlinked(capture integer, up_to bigi
 
 
 --
--- Name: FUNCTION _verify_whole(capture integer, up_to bigint, OUT bytes bigint, OUT is_new boolean, OUT waiting bigint, OUT failed bigint, OUT newest bigint); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _verify_whole(capture integer, up_to bigint, OUT bytes bigint, OUT is_new boolean, OUT pending bigint, OUT waiting bigint, OUT failed bigint, OUT newest bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._verify_whole(capture integer, up_to bigint, OUT bytes bigint, OUT is_new boolean, OUT waiting bigint, OUT failed bigint, OUT newest bigint) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._verify_whole(capture integer, up_to bigint, OUT bytes bigint, OUT is_new boolean, OUT pending bigint, OUT waiting bigint, OUT failed bigint, OUT newest bigint) FROM PUBLIC;
 
 
 --
@@ -27065,10 +27489,10 @@ REVOKE ALL ON FUNCTION rowpost._without_positions(tree text) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _write_state(queue text, OUT version text, OUT writers text); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _write_state(queue text, except_schemas text[], OUT version text, OUT writers text); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._write_state(queue text, OUT version text, OUT writers text) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._write_state(queue text, except_schemas text[], OUT version text, OUT writers text) FROM PUBLIC;
 
 
 --
