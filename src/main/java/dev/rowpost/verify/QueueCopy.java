@@ -55,6 +55,7 @@ public final class QueueCopy {
     private final String queue;
     private final Sink sink;
     private final EventDecoder decoder;
+    private @Nullable QueueStore store;
 
     /** {@code quoteBigNumbers} is the queue's setting, which changes how documents are written. */
     public QueueCopy(DataSource database, String queue, Sink sink, boolean quoteBigNumbers) {
@@ -75,18 +76,17 @@ public final class QueueCopy {
             throws SQLException, InterruptedException {
         try (SqlSession session = SqlSession.open(database)) {
             List<Capture> captures = start(session, table);
-            QueueStore store = QueueStore.open(database, queue);
             // Every table is repaired before any is waited for, since a row may need its parent.
             List<Pass> passes = new ArrayList<>();
             for (Capture capture : captures) {
-                passes.add(pass(session, store, capture, mode, options));
+                passes.add(pass(session, capture, mode, options));
             }
             List<Result> results = new ArrayList<>();
             for (int i = 0; i < passes.size(); i++) {
                 Pass first = passes.get(i);
                 Findings left = first.queued() == 0
                         ? first.findings()
-                        : pass(session, store, captures.get(i), Mode.REPORT, options)
+                        : pass(session, captures.get(i), Mode.REPORT, options)
                                 .findings();
                 long kept = mode == Mode.REPAIR_KEEPING_EXTRA ? left.count(Kind.EXTRA) : 0;
                 boolean clean = left.differences() == kept && left.waiting() == 0;
@@ -144,8 +144,11 @@ public final class QueueCopy {
                 row -> new Capture(row.getInt(1), row.getLong(2), row.getString(3))));
     }
 
-    private Pass pass(SqlSession session, QueueStore store, Capture capture, Mode mode, VerifyOptions options)
+    private Pass pass(SqlSession session, Capture capture, Mode mode, VerifyOptions options)
             throws SQLException, InterruptedException {
+        if (store == null) {
+            store = QueueStore.open(database, queue);
+        }
         store.refreshIfAltered(capture.id());
         Map<Integer, TableHistory> histories = store.catalog().histories();
         TableHistory history = Objects.requireNonNull(histories.get(capture.id()));
