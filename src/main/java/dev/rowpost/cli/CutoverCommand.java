@@ -58,7 +58,7 @@ final class CutoverCommand extends Subcommand {
             names = "--leave-behind",
             paramLabel = "NAME",
             description =
-                    "Accept that the target lacks this schema.table, this schema, or large-objects, or accept schema-differences. Repeat it for more.")
+                    "Accept that the target lacks this schema.table, this schema, large-objects or queues, or accept schema-differences. Repeat it for more.")
     private List<String> leftBehind = new ArrayList<>();
 
     @Option(

@@ -5,12 +5,14 @@ import dev.rowpost.api.TableName;
 import dev.rowpost.monitor.Problem;
 import dev.rowpost.move.Cutover;
 import dev.rowpost.move.LiveComparison;
+import dev.rowpost.move.Loss;
 import dev.rowpost.move.Move;
 import dev.rowpost.move.Verified;
 import dev.rowpost.verify.QueueCopy;
 import dev.rowpost.verify.VerifyOptions;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -89,9 +91,9 @@ final class CutoverSteps {
         List<TableName> views = move == null ? List.of() : cutover.refreshViews();
         List<Table> tables = cutover.tables();
         Map<TableName, TableName> copies = cutover.copies(tables);
-        report.addLosses(cutover.losses(tables, copies));
+        report.addLosses(losses(tables, copies));
         long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
-        Cutover.Result result = cutover.compareSchemas(copies, false, move != null);
+        Cutover.Result result = cutover.compareSchemas(copies, false, target(false));
         report.addLosses(result.risks());
         queue.untilCaughtUp(report);
         if (report.isClean()) {
@@ -119,29 +121,58 @@ final class CutoverSteps {
             cutover.refreshViews();
         }
         cutover.watch(tables);
+        Optional<Cutover.Change> earlyWriter = cutover.targetWriters(cutover.copies(tables));
         VerifyOptions options = options(Duration.ZERO);
         Verified verified =
                 live == null ? Verified.of(copy.verify(null, QueueCopy.Mode.REPORT, options)) : live.lastPass(options);
         report.addVerify(verified, cutover.flaws(copy, verified.results()));
         Map<TableName, TableName> copies = cutover.copies(tables);
-        report.addLosses(cutover.losses(tables, copies));
+        report.addLosses(losses(tables, copies));
 
         // Finishing pauses delivery, so a write that is known by now is a reason not to.
         Optional<Cutover.Change> change = move == null ? Optional.empty() : before.changeTo(cutover.writeState());
-        if (change.isEmpty() && live != null && live.hasTargetChanged()) {
-            change = before.changeTo(cutover.writeState()).or(() -> Optional.of(Cutover.Change.OF_TARGET));
+        Optional<Cutover.Change> ofTarget = earlyWriter.isPresent() ? earlyWriter : cutover.targetWriters(copies);
+        if (change.isEmpty() && (ofTarget.isPresent() || (live != null && live.hasTargetChanged()))) {
+            change = before.changeTo(cutover.writeState())
+                    .or(() -> ofTarget)
+                    .or(() -> Optional.of(Cutover.Change.OF_TARGET));
         }
         boolean finishes = move != null && change.isEmpty() && report.isClean();
         if (move != null && finishes) {
             finish(move);
         }
-        Cutover.Result result = cutover.compareSchemas(copies, true, move != null && !finishes);
-        report.addLosses(result.risks());
+        Cutover.Result result = cutover.compareSchemas(copies, true, target(finishes));
+        List<Loss> risks = result.risks();
         if (change.isEmpty()) {
             change = cutover.lastLook(before);
         }
+        if (change.isEmpty()) {
+            change = cutover.targetWriters(copies);
+        }
+        if (change.isEmpty() && live != null && live.hasTargetWrites()) {
+            change = Optional.of(Cutover.Change.OF_TARGET);
+        }
         change.ifPresent(found -> report.add(found.problem(), found.advice()));
+        if (finishes && (!risks.isEmpty() || change.isPresent())) {
+            // The move is going to follow again, so the statements must suit that.
+            result = cutover.compareSchemas(copies, false, target(false));
+        }
+        report.addLosses(result.risks().isEmpty() ? risks : result.risks());
         return new Outcome(report, result, finishes ? Optional.empty() : change);
+    }
+
+    private List<Loss> losses(List<Table> tables, Map<TableName, TableName> copies) throws SQLException {
+        List<Loss> losses = new ArrayList<>(cutover.losses(tables, copies));
+        if (move != null) {
+            losses.addAll(cutover.missingQueues());
+        }
+        return losses;
+    }
+
+    private Cutover.Target target(boolean isFinished) {
+        return move == null
+                ? Cutover.Target.OF_OWN_QUEUE
+                : isFinished ? Cutover.Target.FINISHED : Cutover.Target.FOLLOWING;
     }
 
     private synchronized void finish(Move move) throws SQLException {

@@ -5,6 +5,7 @@ import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.DatabaseCopy;
@@ -27,6 +28,13 @@ public final class Cutover implements AutoCloseable {
     /** The name under which differences of the two schemas can be accepted. */
     static final String SCHEMA_DIFFERENCES = "schema-differences";
 
+    /** The name under which a move's source may have queues that the target lacks. */
+    static final String QUEUES = "queues";
+
+    private static final String WRITERS = """
+            SELECT string_agg(DISTINCT coalesce('process ' || pid, 'a prepared transaction'), ', ') FROM pg_locks
+            WHERE database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND mode IN ('RowExclusiveLock', 'AccessExclusiveLock')
+                AND relation IN (SELECT coalesce(relid, t) FROM unnest(?::text[]) name, to_regclass(name) t LEFT JOIN pg_partition_tree(t) ON true)""";
     private static final String MAJOR_VERSION = "SELECT current_setting('server_version_num')::integer / 10000";
 
     /**
@@ -52,6 +60,15 @@ public final class Cutover implements AutoCloseable {
                 new Change("the source changed during the cut-over", "Stop all writes, and run cutover again.");
         public static final Change OF_TARGET = new Change(
                 "the target changed during the cut-over", "Stop whatever writes to it, and run cutover again.");
+    }
+
+    /** Where the target's schema comes from, and what it has by now. */
+    public enum Target {
+        /** The user has made it, so it may have more than the source's. */
+        OF_OWN_QUEUE,
+        /** A move has made it, and it still lacks what {@link Move#finish} gives it. */
+        FOLLOWING,
+        FINISHED
     }
 
     /**
@@ -140,7 +157,7 @@ public final class Cutover implements AutoCloseable {
         return new WriteState(state.get(0) + new Sequences(databases()).positions(otherSchemas), state.get(1));
     }
 
-    /** Refuses a name that is neither a relation, a schema nor one of the two special names. */
+    /** Refuses a name that is neither a relation, a schema nor one of the special names. */
     public void requireNames() throws SQLException {
         List<Databases.Relation> relations = source.read(() -> Stream.concat(
                         databases().relations("rpm").stream(),
@@ -149,10 +166,11 @@ public final class Cutover implements AutoCloseable {
         for (String name : givenUp) {
             if (!name.equals(LARGE_OBJECTS)
                     && !name.equals(SCHEMA_DIFFERENCES)
+                    && !name.equals(QUEUES)
                     && relations.stream()
                             .noneMatch(relation -> covers(name, relation.name().toString()))) {
-                throw new ConfigurationException("--leave-behind takes schema.table, a schema, " + LARGE_OBJECTS
-                        + " or " + SCHEMA_DIFFERENCES + ", and the source has no " + name);
+                throw new ConfigurationException("--leave-behind takes schema.table, a schema, " + LARGE_OBJECTS + ", "
+                        + QUEUES + " or " + SCHEMA_DIFFERENCES + ", and the source has no " + name);
             }
         }
     }
@@ -181,10 +199,10 @@ public final class Cutover implements AutoCloseable {
      * Looks for what the target's schema lacks, or has in another form.
      *
      * @param moveSequences whether to move the target's sequences up to the source's
-     * @param beforeFinish whether to leave out what {@link Move#finish} gives the target
      */
-    public Result compareSchemas(Map<TableName, TableName> copies, boolean moveSequences, boolean beforeFinish)
+    public Result compareSchemas(Map<TableName, TableName> copies, boolean moveSequences, Target kind)
             throws SQLException {
+        boolean beforeFinish = kind == Target.FOLLOWING;
         Databases databases = new Databases(source, target, copies);
         return source.read(() -> target.write(() -> {
             Sequences sequences = new Sequences(databases);
@@ -195,7 +213,8 @@ public final class Cutover implements AutoCloseable {
             Definitions.Result differences = new Definitions(
                             databases,
                             beforeFinish ? wanted.beforeFinish() : wanted,
-                            beforeFinish ? found.beforeFinish() : found)
+                            beforeFinish ? found.beforeFinish() : found,
+                            kind)
                     .compare(this::isLeftBehind);
             List<String> lacking = new ArrayList<>(differences.statements());
             sequences.lacking().forEach((name, sql) -> {
@@ -209,6 +228,34 @@ public final class Cutover implements AutoCloseable {
                     lacking.stream().map(sql -> sql + ";").toList(),
                     differences.notes());
         }));
+    }
+
+    /** After a move: the source's other queues that the target lacks. A call of {@code emit} would fail there. */
+    public List<Loss> missingQueues() throws SQLException {
+        String names = "SELECT name FROM rowpost._queue ORDER BY 1";
+        List<String> missing =
+                new ArrayList<>(source.read(() -> source.query(names, List.of(), row -> row.getString(1))));
+        missing.remove(queue);
+        missing.removeAll(target.read(
+                () -> target.firstText("SELECT to_regnamespace('rowpost')").isEmpty()
+                        ? List.<String>of()
+                        : target.query(names, List.of(), row -> row.getString(1))));
+        return missing.isEmpty() || isLeftBehind(QUEUES)
+                ? List.of()
+                : List.of(
+                        new Loss(
+                                QUEUES,
+                                "the target lacks the source's other queues: " + Findings.list(missing),
+                                "Run rowpost migrate in the target, and create them there. After the cut-over, repeat their captures there, and let their workers empty the old queues."));
+    }
+
+    /** Whether a transaction that has written to one of these copies is open. It could commit after the last comparison. */
+    public Optional<Change> targetWriters(Map<TableName, TableName> copies) throws SQLException {
+        Object names = copies.values().stream().map(Quote::name).toArray(String[]::new);
+        return Optional.of(target.read(() -> target.rows(WRITERS, names)).get(0).get(0))
+                .filter(writers -> !writers.isEmpty())
+                .map(writers -> new Change(
+                        "an open transaction has written to the target: " + writers, "End it, and run cutover again."));
     }
 
     /** Empty if the source hasn't changed since {@link #watch}, and since it had this state. */

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -28,6 +29,7 @@ final class Definitions {
     private final Databases databases;
     private final Schema source;
     private final Schema target;
+    private final Cutover.Target kind;
     private final Plan plan;
 
     /** The target's facts that no fact of the source has been paired with yet. */
@@ -45,7 +47,8 @@ final class Definitions {
     private final Map<Fact.Id, Step> defined = new HashMap<>();
     private boolean hasCasts;
 
-    Definitions(Databases databases, Schema source, Schema target) throws SQLException {
+    Definitions(Databases databases, Schema source, Schema target, Cutover.Target kind) throws SQLException {
+        this.kind = kind;
         this.databases = databases;
         this.source = source;
         this.target = target;
@@ -76,7 +79,13 @@ final class Definitions {
                 }
             }
         }
-        unpaired.values().forEach(this::hasMore);
+        for (Fact fact : unpaired.values()) {
+            if (isDroppedInMove(fact) && !leftBehind.test(fact.subject().place())) {
+                plan.add(fact, Step.REMOVALS, fact.drop());
+            } else {
+                hasMore(fact);
+            }
+        }
         Privileges.compare(source, target, one -> !leftBehind.test(one.place()) || target.has(one.object()), plan);
         List<String> statements = new ArrayList<>(plan.statements(defined));
         if (statements.stream().anyMatch(sql -> sql.matches("(?s)CREATE OR REPLACE (FUNCTION|PROCEDURE) .*"))) {
@@ -199,6 +208,29 @@ final class Definitions {
         report(fact, "the " + fact.key() + " differs in the target", fact.step(), change, fact.risk() != Risk.NONE);
     }
 
+    /** After a move, all that the target has came from the source. A constraint, an index or a trigger that is gone there would still act here. */
+    private boolean isDroppedInMove(Fact fact) {
+        return kind != Cutover.Target.OF_OWN_QUEUE
+                && fact.isDefinition()
+                && fact.subject().type().matches("table constraint|index|trigger")
+                && fact.remove() == null
+                && fact.changeRecreates()
+                && (fact.step() == Step.FOREIGN_KEYS
+                        || !source.definitionsOf(fact.subject().relation()).isEmpty());
+    }
+
+    /** While a move follows, a trigger or a rule of a table must not fire for copied rows. */
+    private String disabledWhileFollowing(Fact fact, String sql) {
+        Fact.Subject subject = fact.subject();
+        return kind == Cutover.Target.FOLLOWING
+                        && fact.isDefinition()
+                        && subject.type().matches("trigger|rule")
+                        && source.has("table " + subject.relation())
+                ? "BEGIN; %s; ALTER TABLE %s DISABLE %s %s; COMMIT"
+                        .formatted(sql, subject.relation(), subject.type().toUpperCase(Locale.ROOT), subject.name())
+                : sql;
+    }
+
     private void hasMore(Fact fact) {
         List<Fact> original = source.definitionsOf(fact.subject().relation());
         boolean isPart = !fact.isDefinition()
@@ -226,6 +258,7 @@ final class Definitions {
             return;
         }
         if (sql != null) {
+            sql = step == Step.REMOVALS ? sql : disabledWhileFollowing(fact, sql);
             plan.add(fact, step, sql);
         }
         if (isRisk) {

@@ -2,6 +2,7 @@ package dev.rowpost.move;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -121,6 +122,12 @@ record Fact(
     /** Whether {@link #change} is a {@code DROP} and then {@link #add}, so that the object loses its attributes. */
     boolean changeRecreates() {
         return change != null && change.endsWith("; " + add);
+    }
+
+    /** The {@code DROP} of a fact whose change {@linkplain #changeRecreates recreates} it. */
+    String drop() {
+        String both = Objects.requireNonNull(change);
+        return both.substring(0, both.length() - ("; " + add).length());
     }
 
     /** Whether it defines a table, a view or a sequence. */

@@ -123,9 +123,14 @@ public final class LiveComparison implements AutoCloseable {
 
     /** Whether the target has had a write or DDL since the last round. It fails if the triggers may have stopped logging. */
     public boolean hasTargetChanged() throws SQLException {
-        boolean changed = !watch.log().isEmpty() || tables.hasCopyChanged();
+        return tables.hasCopyChanged() || hasTargetWrites();
+    }
+
+    /** The same without DDL, which the end of a move runs itself. */
+    public boolean hasTargetWrites() throws SQLException {
+        boolean written = !watch.log().isEmpty();
         watch.requireLogging();
-        return changed;
+        return written;
     }
 
     private boolean needsEarlyPass() {

@@ -57,7 +57,9 @@ public final class Move implements AutoCloseable {
                         "the target's move is from the database %s, and %s lacks its queue; check both URLs"
                                 .formatted(found.get().source(), sourceUrl));
             }
-            new RenamedTables(source, target).requireNone();
+            if (found.get().state().isLoaded()) {
+                new RenamedTables(source, target).requireNone();
+            }
             Move move = new Move(targetUrl, found.get().scope(), source, target, sessions.open(targetUrl));
             sessions.leaveOpen();
             return Optional.of(move);

@@ -35,6 +35,16 @@ public final class MoveRemoval {
                 throw new ConfigurationException("the target's move is from the database "
                         + move.get().source() + ", and the source's queues aren't its own; check both URLs");
             }
+            // A cut-over leaves the queue paused, and may have removed the target's record.
+            if (move.isEmpty()
+                    && !uid.isEmpty()
+                    && !force
+                    && source.read(() -> source.rows(
+                                    "SELECT FROM rowpost._queue WHERE name = ? AND paused", MoveRecord.QUEUE))
+                            .isEmpty()) {
+                throw new ConfigurationException(
+                        "this target has no move, and the source's move hasn't been cut over; check --to, or add --force to give that move up");
+            }
             // After a cut-over, an undelivered event is a write that went to the old database.
             boolean isGivenUp =
                     move.filter(one -> one.state() != MoveState.FINISHED).isPresent();

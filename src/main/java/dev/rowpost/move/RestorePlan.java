@@ -3,6 +3,7 @@ package dev.rowpost.move;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -119,6 +120,9 @@ final class RestorePlan {
                 entries.add(entry);
             }
         }
+        // A table's owner needs its right on the schema, which pg_dump grants last.
+        entries.sort(Comparator.comparing(entry -> !(entry.kind().equals("SCHEMA")
+                || (entry.kind().equals("ACL") && entry.name().startsWith("SCHEMA ")))));
         return entries;
     }
 

@@ -26,6 +26,9 @@ final class SchemaCopy {
 
     private static final String EXTENSION_SCHEMAS = """
             SELECT DISTINCT nspname FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace WHERE %s AND NOT (%s)""";
+    private static final String UNWRITABLE = """
+            SELECT oid::regclass FROM %s c WHERE relkind IN ('r', 'p') AND NOT relispartition
+                AND EXISTS (SELECT FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) wanted WHERE NOT has_table_privilege(c.oid, wanted)) ORDER BY oid""";
     private static final String UNDEFINED = "42704|42883|42P01|3F000";
     private static final String OUT_OF_LOCKS = "53200";
 
@@ -65,6 +68,14 @@ final class SchemaCopy {
             target.run("SAVEPOINT late");
             runAll(plan.entries(true));
             target.run("ROLLBACK TO late");
+        }
+        List<String> unwritable =
+                target.query(UNWRITABLE.formatted(scope.relations()), List.of(), row -> row.getString(1));
+        if (!unwritable.isEmpty()) {
+            findings.add(
+                    "the source has revoked rights from the owner of %s, so the target's role couldn't write the rows"
+                            .formatted(Findings.list(unwritable)),
+                    "Grant that owner SELECT, INSERT, UPDATE and DELETE in the source, and revoke them in the target after the cut-over. Or connect to the target as a superuser.");
         }
         refusals.forEach((refusal, names) ->
                 findings.add("the target refuses " + Findings.list(names) + ": " + refusal.message(), refusal.fix()));

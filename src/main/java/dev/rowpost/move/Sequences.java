@@ -19,13 +19,14 @@ import org.jspecify.annotations.Nullable;
 /** Moves the target's sequences on, so that they don't repeat a number that the source has given out. */
 final class Sequences {
     /** How far a sequence is. */
-    record Position(long last, boolean called, long increment) {
+    record Position(long last, boolean called, long increment, boolean cycles) {
         BigInteger next() {
             return BigInteger.valueOf(last).add(BigInteger.valueOf(called ? increment : 0));
         }
 
+        /** A sequence that cycles may have started over. */
         boolean isAfter(Position other) {
-            return next().compareTo(other.next()) * Long.signum(increment) > 0;
+            return cycles ? !next().equals(other.next()) : next().compareTo(other.next()) * Long.signum(increment) > 0;
         }
     }
 
@@ -45,7 +46,7 @@ final class Sequences {
                 ON (d.classid, d.refclassid, d.objid) = (s.tableoid, s.tableoid, s.oid) AND d.deptype IN ('a', 'i')
             WHERE s.relkind = 'S' ORDER BY s.oid""";
     private static final String POSITION =
-            "SELECT %s, last_value, is_called, (SELECT seqincrement FROM pg_sequence WHERE seqrelid = s.tableoid) FROM %s s";
+            "SELECT %s, last_value, is_called, seqincrement, seqcycle FROM %s s JOIN pg_sequence ON seqrelid = s.tableoid";
 
     private final Databases databases;
     private final Map<String, Position> behind = new LinkedHashMap<>();
@@ -109,7 +110,7 @@ final class Sequences {
         }
     }
 
-    /** Moves on those that {@link #compare} found behind, and returns their names. It never moves one back. */
+    /** Moves on those that {@link #compare} found behind, and returns their names. It moves one back only if that cycles. */
     List<String> move() throws SQLException {
         for (Map.Entry<String, Position> sequence : behind.entrySet()) {
             Position wanted = sequence.getValue();
@@ -169,7 +170,7 @@ final class Sequences {
                             List.of(),
                             row -> Map.entry(
                                     names.get(row.getInt(1)),
-                                    new Position(row.getLong(2), row.getBoolean(3), row.getLong(4))))
+                                    new Position(row.getLong(2), row.getBoolean(3), row.getLong(4), row.getBoolean(5))))
                     .forEach(entry -> positions.put(entry.getKey(), entry.getValue()));
         }
         return positions;

@@ -15,6 +15,7 @@ record SourceChecks(SqlSession source, Scope scope, Findings findings) {
                 (current_setting('server_version_num')::integer < 140000, 'the source is older than PostgreSQL 14', 'Upgrade it to 14 first.'),
                 (current_setting('server_version_num') = '140005' AND NOT current_setting('is_superuser')::boolean AND EXISTS (SELECT FROM pg_partitioned_table),
                     'the source is PostgreSQL 14.5, in which only a superuser can enable a partitioned table''s trigger', 'Update it to the latest 14.'),
+                (strpos(current_user, '''') > 0, format('Flyway, which installs Rowpost, can''t run as the role %s', role), 'Connect as a role with no apostrophe in its name.'),
                 (pg_is_in_recovery(), 'the source is a standby, and Rowpost must put triggers on its tables', 'Give the URL of its primary.'),
                 (current_setting('default_transaction_read_only')::boolean, 'the source is read-only for the role ' || role,
                     format('In the source: ALTER ROLE %s IN DATABASE %s SET default_transaction_read_only = off;', role, name)),
@@ -50,6 +51,9 @@ record SourceChecks(SqlSession source, Scope scope, Findings findings) {
             FROM %1$s c JOIN pg_tablespace t ON t.oid = reltablespace
             UNION ALL
             SELECT format('The foreign table %%s is copied without rows, and reads the same server.', oid::regclass) FROM %1$s c WHERE relkind = 'f'
+            UNION ALL
+            SELECT 'The privileges on the database itself aren''t copied: ' || datacl::text || '. Set them in the target with GRANT and REVOKE ... ON DATABASE.'
+            FROM pg_database WHERE datname = current_database() AND datacl <> acldefault('d', datdba)
             UNION ALL
             SELECT 'The database''s own settings aren''t copied: ' || string_agg(DISTINCT split_part(setting, '=', 1), ', ') || '. Set them in the target with ALTER DATABASE.'
             FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase, unnest(setconfig) setting WHERE datname = current_database() HAVING count(*) > 0""";
@@ -102,6 +106,15 @@ record SourceChecks(SqlSession source, Scope scope, Findings findings) {
             // An upgrade stops the workers of the other queues, so the user must ask for it.
             findings.add("Rowpost is installed in the source, and " + e.getMessage(), "See \"Install and upgrade\".");
             return;
+        }
+        List<String> others = source.query(
+                "SELECT name FROM rowpost._queue WHERE name <> ? ORDER BY 1",
+                List.of(MoveRecord.QUEUE),
+                row -> row.getString(1));
+        if (!others.isEmpty()) {
+            findings.note(
+                    "Rowpost's queues aren't copied: %s. Before the cut-over, run rowpost migrate in the target, and create them there."
+                            .formatted(Findings.list(others)));
         }
         if (!MoveRecord.queueUid(source).isEmpty()) {
             findings.add(

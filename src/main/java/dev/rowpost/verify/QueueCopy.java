@@ -86,8 +86,7 @@ public final class QueueCopy {
                 Pass first = passes.get(i);
                 Findings left = first.queued() == 0
                         ? first.findings()
-                        : pass(session, captures.get(i), Mode.REPORT, options)
-                                .findings();
+                        : pass(session, captures.get(i), Mode.REPORT, options).findings();
                 long kept = mode == Mode.REPAIR_KEEPING_EXTRA ? left.count(Kind.EXTRA) : 0;
                 boolean clean = left.differences() == kept && left.waiting() == 0;
                 if (clean) {

@@ -28,10 +28,7 @@ class CutoverAfterMoveTest {
     void oneLiveRunLeavesATargetThatIsReadyWhileAnotherSchemaIsStillWritten() {
         Cli move = scene.startUntilReady("--schema", "public");
         scene.source.session().run("BEGIN; INSERT INTO other.log DEFAULT VALUES");
-        Cli cutover = Cli.start(
-                scene.environment(), "cutover", "--to", scene.target.url(), "--live", "--json", "--quiet-for", "1h");
-        scene.target.closeLater(cutover::stop);
-        MoveScene.until(() -> cutover.err().contains("Stop writes now") || !cutover.isRunning());
+        Cli cutover = startLive();
         scene.source.run("INSERT INTO item (n) VALUES (2)");
 
         JsonNode result = cutover.pressEnter().succeeded().json();
@@ -45,6 +42,58 @@ class CutoverAfterMoveTest {
                 .isEqualTo("3|t");
         assertThat(scene.target.lines("SELECT nspname FROM pg_namespace WHERE nspname ~ 'rowpost'"))
                 .isEmpty();
+    }
+
+    @Test
+    void aWriteToTheTargetThatCommitsWhileItsTriggersAreEnabledIsFound() {
+        scene.startUntilReady("--schema", "public");
+        Cli cutover = startLive();
+        Session writer = scene.target.session().run("BEGIN; LOCK item IN SHARE MODE");
+        cutover.pressEnter();
+        MoveScene.awaitBlockedBy(writer);
+        writer.run("INSERT INTO item VALUES (99, 99); COMMIT");
+
+        assertThat(cutover.exited(Exit.FOUND).out()).contains("the target changed");
+
+        writer.run("DELETE FROM item WHERE id = 99").run("BEGIN; INSERT INTO item VALUES (99, 99)");
+        assertThat(scene.run("cutover").exited(Exit.FOUND).out())
+                .contains("an open transaction has written to the target");
+    }
+
+    @Test
+    void theStatementsForMigrationsDuringAMoveFireNoTriggerAndDropWhatTheSourceHas() {
+        scene.source.run("""
+                ALTER TABLE item ADD CONSTRAINT small CHECK (n < 100); CREATE TABLE gone (id int PRIMARY KEY REFERENCES item);
+                CREATE SEQUENCE ticket MAXVALUE 99 START 50 CYCLE; SELECT setval('ticket', 7); SELECT rowpost.create_queue('mail')""");
+        Cli move = scene.startUntilReady("--schema", "public");
+        assertThat(move.err()).contains("queues aren't copied: mail");
+        scene.source.run("""
+                ALTER TABLE item DROP CONSTRAINT small; DROP TABLE gone;
+                CREATE FUNCTION bump() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.n := NEW.n + 1; RETURN NEW; END';
+                CREATE TRIGGER bump BEFORE INSERT ON item FOR EACH ROW EXECUTE FUNCTION bump()""");
+
+        JsonNode first = scene.run("cutover", "--json").exited(Exit.FOUND).json();
+        assertThat(first.get("problems").toString()).contains("other queues: mail");
+        first.get("lacking").forEach(statement -> scene.target.run(statement.asString()));
+        scene.source.run("INSERT INTO item (n) VALUES (2)");
+
+        assertThat(scene.run("cutover", "--json", "--leave-behind", "queues")
+                        .succeeded()
+                        .json()
+                        .get("lacking"))
+                .isEmpty();
+        assertThat(scene.target.text("INSERT INTO item (n) VALUES (100) RETURNING n, nextval('ticket')"))
+                .isEqualTo("101|8");
+        assertThat(scene.target.lines("SELECT conname FROM pg_constraint WHERE contype = 'f'"))
+                .isEmpty();
+    }
+
+    private Cli startLive() {
+        Cli cutover = Cli.start(
+                scene.environment(), "cutover", "--to", scene.target.url(), "--live", "--json", "--quiet-for", "1h");
+        scene.target.closeLater(cutover::stop);
+        MoveScene.until(() -> cutover.err().contains("Stop writes now") || !cutover.isRunning());
+        return cutover;
     }
 
     @Test

@@ -13,6 +13,7 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class MoveCheckTest {
     private static final String OBJECTS = "SELECT count(*) FROM pg_depend WHERE objid >= 16384";
@@ -51,6 +52,25 @@ class MoveCheckTest {
                         "settings aren't copied: work_mem")
                 .doesNotContain(TestServer.PASSWORD);
         assertThat(List.of(source.number(OBJECTS), target.number(OBJECTS))).isEqualTo(before);
+    }
+
+    @Test
+    void anOwnersRevokedRightsStopTheMoveAndAGroupsTableDoesNot() {
+        String group = TestServer.get().createRole("group");
+        source.superuser()
+                .run("GRANT %s TO %s".formatted(group, TestServer.get().owner()));
+        source.run("""
+                CREATE SCHEMA shared; GRANT CREATE ON SCHEMA shared TO %1$s; CREATE TABLE shared.t (id int); ALTER TABLE shared.t OWNER TO %1$s;
+                CREATE TABLE ledger (id int); REVOKE UPDATE, DELETE ON ledger FROM CURRENT_USER; REVOKE CONNECT ON DATABASE %2$s FROM PUBLIC""".formatted(group, source.name()));
+
+        JsonNode result =
+                scene.run("move", "--check", "--json").exited(Exit.FOUND).json();
+
+        assertThat(result.get("problems"))
+                .singleElement()
+                .asString()
+                .contains("revoked rights from the owner of public.ledger");
+        assertThat(result.get("notes").toString()).contains("privileges on the database itself");
     }
 
     @Test

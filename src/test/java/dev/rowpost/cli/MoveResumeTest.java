@@ -99,6 +99,9 @@ class MoveResumeTest {
                         .exited(Exit.FOUND)
                         .out())
                 .contains("has a queue named move");
+        assertThat(Cli.run(scene.environment(), "uninstall", "--to", stranger.url())
+                        .complaint(Exit.MISTAKE))
+                .contains("this target has no move");
         assertThat(Cli.run(scene.environment(), "uninstall").exited(Exit.FOUND).out())
                 .contains("1 undelivered events", "add --to");
 

@@ -107,8 +107,9 @@ class DefinitionsTest {
     private Definitions.Result compare(Schema original) throws SQLException {
         try (SqlSession from = SqlSession.open(source.dataSource());
                 SqlSession to = SqlSession.open(target.dataSource())) {
-            return from.read(() -> to.write(() ->
-                    new Definitions(new Databases(from, to, Map.of()), original, read(target)).compare(name -> false)));
+            return from.read(() -> to.write(() -> new Definitions(
+                            new Databases(from, to, Map.of()), original, read(target), Cutover.Target.OF_OWN_QUEUE)
+                    .compare(name -> false)));
         }
     }
 }

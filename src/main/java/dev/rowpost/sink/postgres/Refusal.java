@@ -36,6 +36,10 @@ record Refusal(String state, String routine, String constraint, Optional<TableNa
                 .orElse(NONE);
     }
 
+    Refusal withoutTable() {
+        return new Refusal(state, routine, constraint, Optional.empty());
+    }
+
     boolean isBadValue() {
         return state.startsWith("22")
                 || (state.startsWith("23") && routine.matches("domain_check_input|ExecEvalConstraint.*"));

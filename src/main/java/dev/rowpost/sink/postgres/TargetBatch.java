@@ -206,6 +206,11 @@ final class TargetBatch {
 
     /** Another worker may have altered the copy since the refusal. So an event that would fail for it gets a second try. */
     private boolean mayPassNow(SqlSession session, Refusal refusal) throws SQLException {
+        // A table gets a default partition only if the row is refused again once it has all the source's.
+        if (refusal.isMissingPartition() && refusals.add(refusal.withoutTable())) {
+            follow(session, Set.copyOf(used.keySet()), refusal.withoutTable());
+            return true;
+        }
         return !refusal.equals(Refusal.NONE)
                 && (follow(session, Set.copyOf(used.keySet()), refusal)
                         || (size == 1 && refusals.add(refusal))

@@ -285,6 +285,20 @@ class AnyTableTest extends Migrations {
     }
 
     @Test
+    void aRowOfAPartitionThatIsJustCreatedAddsNoDefaultPartition() {
+        start(
+                Made.BY_DUMP,
+                true,
+                "CREATE TABLE t (a int PRIMARY KEY) PARTITION BY LIST (a); CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1)",
+                "INSERT INTO t VALUES (1)");
+        source.run("CREATE TABLE t2 PARTITION OF t FOR VALUES IN (2); INSERT INTO t VALUES (2)");
+        settle();
+
+        assertThat(copy.lines("SELECT relid FROM pg_partition_tree('t') WHERE isleaf"))
+                .containsExactlyInAnyOrder("t1", "t2");
+    }
+
+    @Test
     void aParentsNewKeyLeavesItsChildrensRows() {
         start(
                 Made.BY_DUMP,
