@@ -71,11 +71,11 @@ class MigrateCommandTest {
         db.run("CREATE TABLE keyless (note text)");
         Files.writeString(folder.resolve("V1__capture.sql"), """
                 SELECT rowpost.create_queue('q');
-                SELECT rowpost.capture('q', 'keyless');""");
+                SELECT rowpost.capture('q', 'keyless', key => '{note}');""");
 
         Cli cli = Cli.run("migrate", "--url", db.url(), "--locations", folder.toString());
 
-        assertThat(cli.exited(Exit.MISTAKE).err()).hasLineCount(1).contains("V1__capture.sql line 2", "primary key");
+        assertThat(cli.exited(Exit.MISTAKE).err()).hasLineCount(1).contains("V1__capture.sql line 2", "unique index");
         assertThat(db.lines("TABLE rowpost.queues")).isEmpty();
     }
 
