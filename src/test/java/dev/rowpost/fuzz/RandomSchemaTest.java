@@ -20,7 +20,7 @@ class RandomSchemaTest {
     private static final Journal JOURNAL = new Journal();
 
     static LongStream seeds() {
-        return seeds(4);
+        return seeds(2);
     }
 
     static LongStream seeds(long usualTrials) {

@@ -27,11 +27,17 @@ public final class TestServer {
     private final String prefix = "t" + UUID.randomUUID().toString().substring(0, 6) + "_";
     private final AtomicInteger names = new AtomicInteger();
     private final String owner;
+    private final String strategy;
     private @Nullable String template;
 
     private TestServer(URI superuser) {
         this.superuser = superuser;
         owner = createRole("owner");
+        // From PostgreSQL 15 on, a new database goes through the WAL by default, which takes longer.
+        try (Session session = new Session(superuserUrl(superuser.getPath().substring(1)))) {
+            strategy = session.text("SELECT CASE WHEN current_setting('server_version_num')::int >= 150000"
+                    + " THEN ' STRATEGY file_copy' ELSE '' END");
+        }
     }
 
     public static synchronized TestServer get() {
@@ -104,7 +110,7 @@ public final class TestServer {
 
     String createDatabase(String options) {
         String name = newName("db");
-        administer("CREATE DATABASE " + name + " OWNER " + owner + " " + options);
+        administer("CREATE DATABASE " + name + " OWNER " + owner + " " + options + strategy);
         // Before PostgreSQL 15 the schema belongs to the superuser.
         try (Session session = new Session(superuserUrl(name))) {
             session.run("ALTER SCHEMA public OWNER TO " + owner);

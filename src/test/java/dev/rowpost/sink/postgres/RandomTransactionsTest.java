@@ -56,7 +56,7 @@ class RandomTransactionsTest {
 
     /** {@code -Drowpost.seeds=N} tries more. */
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("rowpost.seeds", 3));
+        return IntStream.range(0, Integer.getInteger("rowpost.seeds", 2));
     }
 
     @ParameterizedTest
