@@ -133,9 +133,7 @@ final class CutoverSteps {
         Optional<Cutover.Change> change = move == null ? Optional.empty() : before.changeTo(cutover.writeState());
         Optional<Cutover.Change> ofTarget = earlyWriter.isPresent() ? earlyWriter : cutover.targetWriters(copies);
         if (change.isEmpty() && (ofTarget.isPresent() || (live != null && live.hasTargetChanged()))) {
-            change = before.changeTo(cutover.writeState())
-                    .or(() -> ofTarget)
-                    .or(() -> Optional.of(Cutover.Change.OF_TARGET));
+            change = cutover.lastLook(before).or(() -> ofTarget).or(() -> Optional.of(Cutover.Change.OF_TARGET));
         }
         boolean finishes = move != null && change.isEmpty() && report.isClean();
         if (move != null && finishes) {
