@@ -87,7 +87,7 @@ ALTER TYPE lib.mood RENAME VALUE '{mood}' TO '{name}'
 CREATE TABLE app.{name} (id integer PRIMARY KEY, label varchar(9) NOT NULL, amount integer, mood lib.mood); SELECT test.fill('app.{name}', 0, 6, {number}); COMMENT ON TABLE app.{name} IS 'app.{name}'
 
 -- create a table, and its key later
-CREATE TABLE app.{name} AS SELECT n AS id, n * 2 AS twice FROM generate_series(0, 7 * {unit} - 1) n
+CREATE TABLE app.{name} AS SELECT n AS id, n * 2 AS twice, n * 3 AS thrice, n + 1 AS next, n + 2 AS later FROM generate_series(0, 7 * {unit} - 1) n
 ALTER TABLE app.{name} ADD PRIMARY KEY (id); COMMENT ON TABLE app.{name} IS 'app.{name}'
 
 -- create a partitioned table
@@ -99,7 +99,7 @@ CREATE SCHEMA tenant_{name}
 CREATE TABLE tenant_{name}.things (id integer PRIMARY KEY, size integer NOT NULL, note text); SELECT test.fill('tenant_{name}.things', 0, 5, {number}); COMMENT ON TABLE tenant_{name}.things IS 'tenant_{name}.things'
 
 -- move a table into a followed schema
-CREATE TABLE staging.{name} (id integer PRIMARY KEY, note text); SELECT test.fill('staging.{name}', 0, 8, {number})
+CREATE TABLE staging.{name} (id integer PRIMARY KEY, note text, size integer, level integer, line text); SELECT test.fill('staging.{name}', 0, 8, {number})
 ALTER TABLE staging.{name} SET SCHEMA app; COMMENT ON TABLE app.{name} IS 'app.{name}'
 
 -- rename a table
