@@ -123,7 +123,7 @@ class AccessTest {
         db.run("SELECT rowpost.revoke_access(?, 'admin')", tableOwner);
         owner.run("CREATE TABLE app.p2 PARTITION OF app.p DEFAULT");
         MemorySink sink = MemorySink.stream();
-        try (SteppedWorker worker = Workers.open(db.dataSource(role("worker", "own")), "own", sink, Map.of())) {
+        try (SteppedWorker worker = Workers.open(db.pool(role("worker", "own")), "own", sink, Map.of())) {
             worker.drain();
             db.session(writer).run("INSERT INTO app.p VALUES (11)").run("TRUNCATE app.p");
             worker.drain();

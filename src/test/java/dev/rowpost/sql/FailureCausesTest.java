@@ -192,7 +192,7 @@ class FailureCausesTest {
         Map<String, Object> all = new HashMap<>(Map.of("retry", Map.of("initial_delay", "1h")));
         all.putAll(settings);
         String query = "SELECT problem FROM rowpost.problems WHERE severity <> 'notice'";
-        try (SteppedWorker worker = Workers.open(db.dataSource(), "q", sink, all)) {
+        try (SteppedWorker worker = Workers.open(db.pool(), "q", sink, all)) {
             await().pollInSameThread().untilAsserted(() -> {
                 worker.drain();
                 assertThat(db.lines(query)).hasSize(count);

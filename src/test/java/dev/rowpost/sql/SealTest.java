@@ -128,7 +128,7 @@ class SealTest {
         assertThat(fillAndTidy()).containsExactly("1");
         db.run("INSERT INTO t (v) VALUES ('a')");
 
-        try (SteppedWorker worker = Workers.open(db.dataSource(role), "q", scene.copy, Map.of())) {
+        try (SteppedWorker worker = Workers.open(db.pool(role), "q", scene.copy, Map.of())) {
             assertThat(worker.pass()).isOne();
         }
         assertThat(db.session(backup).number("SELECT count(*) FROM rowpost._pending_1, rowpost._seal"))

@@ -9,6 +9,12 @@ import java.time.Duration;
 public final class RepairSteps {
     private RepairSteps() {}
 
+    /** A check pauses 80 times as long as its last step took, which on a busy machine is longer than a test may wait. */
+    public static void skipCheckPauses(TestDatabase db) {
+        db.run(
+                "UPDATE rowpost._check_pace SET next_step_at = now(); UPDATE rowpost._repair SET next_step_at = now() WHERE paced AND state = 'running'");
+    }
+
     /** Has the janitor visit, and steps until no event is pending and no repair or check is running or due. */
     public static void finish(TestDatabase db, SteppedWorker worker) {
         await().pollInSameThread().pollInterval(Duration.ofMillis(1)).until(() -> {

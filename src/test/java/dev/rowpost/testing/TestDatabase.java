@@ -62,10 +62,14 @@ public final class TestDatabase implements AutoCloseable {
 
     /** A pool as a worker has one. A new connection for each transaction would take most of a test's time. */
     public HikariDataSource pool() {
+        return pool(server.owner());
+    }
+
+    public HikariDataSource pool(String role) {
         // Hikari otherwise hands out a connection unchecked for half a second, even if a test has ended it.
         System.setProperty("com.zaxxer.hikari.aliveBypassWindowMs", "-1");
         HikariDataSource pool = closeLater(new HikariDataSource());
-        pool.setDataSource(dataSource());
+        pool.setDataSource(dataSource(role));
         pool.setMinimumIdle(0);
         pool.setMaximumPoolSize(30);
         return pool;

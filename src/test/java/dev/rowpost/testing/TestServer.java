@@ -27,17 +27,15 @@ public final class TestServer {
     private final String prefix = "t" + UUID.randomUUID().toString().substring(0, 6) + "_";
     private final AtomicInteger names = new AtomicInteger();
     private final String owner;
-    private final String strategy;
+    private final boolean isBefore15;
+    private final Session administrator;
     private @Nullable String template;
 
     private TestServer(URI superuser) {
         this.superuser = superuser;
+        administrator = new Session(superuserUrl(superuser.getPath().substring(1)));
         owner = createRole("owner");
-        // From PostgreSQL 15 on, a new database goes through the WAL by default, which takes longer.
-        try (Session session = new Session(superuserUrl(superuser.getPath().substring(1)))) {
-            strategy = session.text("SELECT CASE WHEN current_setting('server_version_num')::int >= 150000"
-                    + " THEN ' STRATEGY file_copy' ELSE '' END");
-        }
+        isBefore15 = administrator.number("SHOW server_version_num") < 150_000;
     }
 
     public static synchronized TestServer get() {
@@ -110,10 +108,14 @@ public final class TestServer {
 
     String createDatabase(String options) {
         String name = newName("db");
-        administer("CREATE DATABASE " + name + " OWNER " + owner + " " + options + strategy);
-        // Before PostgreSQL 15 the schema belongs to the superuser.
-        try (Session session = new Session(superuserUrl(name))) {
-            session.run("ALTER SCHEMA public OWNER TO " + owner);
+        // From PostgreSQL 15 on, a new database goes through the WAL by default, which takes longer.
+        administer("CREATE DATABASE " + name + " OWNER " + owner + " " + options
+                + (isBefore15 ? "" : " STRATEGY file_copy"));
+        if (isBefore15) {
+            // There the schema belongs to the superuser.
+            try (Session session = new Session(superuserUrl(name))) {
+                session.run("ALTER SCHEMA public OWNER TO " + owner);
+            }
         }
         return name;
     }
@@ -131,9 +133,7 @@ public final class TestServer {
     }
 
     void administer(String sql) {
-        try (Session session = new Session(superuserUrl(superuser.getPath().substring(1)))) {
-            session.run(sql);
-        }
+        administrator.run(sql);
     }
 
     private String newName(String purpose) {

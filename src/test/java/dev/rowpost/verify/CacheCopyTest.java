@@ -158,7 +158,7 @@ class CacheCopyTest {
     }
 
     private List<Result> verify(Sink sink, SteppedWorker worker, Mode mode) throws Exception {
-        return new QueueCopy(db.dataSource(), "q", sink, false)
+        return new QueueCopy(db.pool(), "q", sink, false)
                 .verify(null, mode, TestOptions.afterEachWalk(Duration.ZERO, task -> worker.drain()));
     }
 }

@@ -165,7 +165,7 @@ class QueueCopyTest {
             }
         }
 
-        Result result = new QueueCopy(source.dataSource(), "q", new Racing(), false)
+        Result result = new QueueCopy(source.pool(), "q", new Racing(), false)
                 .verify(null, Mode.REPORT, IMPATIENT)
                 .get(0);
 
@@ -365,7 +365,7 @@ class QueueCopyTest {
             latin.run("CREATE TABLE t (id text PRIMARY KEY, \"größe\" text); INSERT INTO t VALUES ('a', 'Ã©')")
                     .run("SELECT rowpost.create_queue('q', repair => 'off'); SELECT rowpost.capture('q', 't')");
             copy.run("CREATE TABLE t (id text PRIMARY KEY, \"größe\" text); INSERT INTO t VALUES ('a', 'é')");
-            QueueCopy queue = new QueueCopy(latin.dataSource(), "q", sink, false);
+            QueueCopy queue = new QueueCopy(latin.pool(), "q", sink, false);
             assertThat(differences(
                             queue.verify(null, Mode.REPORT, IMPATIENT).get(0).found()))
                     .containsExactly("DIFFERENT a [größe]");
@@ -392,7 +392,7 @@ class QueueCopyTest {
     }
 
     private QueueCopy as(String role) {
-        return new QueueCopy(source.dataSource(role), "q", sink, false);
+        return new QueueCopy(source.pool(role), "q", sink, false);
     }
 
     private String problems() {

@@ -84,7 +84,7 @@ class SearchCopyTest {
     }
 
     private Result verify(Mode mode) throws Exception {
-        return new QueueCopy(source.dataSource(), "q", sink, false)
+        return new QueueCopy(source.pool(), "q", sink, false)
                 .verify("t", mode, TestOptions.afterEachWalk(Duration.ZERO, task -> worker.drain()))
                 .get(0);
     }

@@ -46,7 +46,7 @@ class ViewCopyTest {
                 "DELETE FROM doc WHERE id = 1; INSERT INTO doc VALUES ('a \"1', 0); UPDATE doc SET name = 'x' WHERE id = 1201");
         String operator = TestServer.get().createRole("operator");
         source.run("SELECT rowpost.grant_access(?, 'operator')", operator).run("GRANT SELECT ON doc TO " + operator);
-        Result result = new QueueCopy(source.dataSource(operator), "q", sink, false)
+        Result result = new QueueCopy(source.pool(operator), "q", sink, false)
                 .verify("doc", Mode.REPAIR, TestOptions.afterEachWalk(Duration.ZERO, task -> worker.drain()))
                 .get(0);
         assertThat(TestOptions.differences(result.found()))
@@ -118,7 +118,7 @@ class ViewCopyTest {
     }
 
     private Result verify(Mode mode, Runnable meanwhile) throws Exception {
-        return new QueueCopy(source.dataSource(), "q", sink, false)
+        return new QueueCopy(source.pool(), "q", sink, false)
                 .verify("doc", mode, TestOptions.afterEachWalk(Duration.ZERO, task -> meanwhile.run()))
                 .get(0);
     }

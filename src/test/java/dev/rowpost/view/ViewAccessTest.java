@@ -74,7 +74,7 @@ class ViewAccessTest {
         Session monitor = db.session(role("monitor"));
 
         MemorySink sink = MemorySink.copy();
-        try (SteppedWorker stepped = Workers.open(db.dataSource(worker), "q", sink, Map.of())) {
+        try (SteppedWorker stepped = Workers.open(db.pool(worker), "q", sink, Map.of())) {
             stepped.drain();
             assertThat(
                             monitor.lines(

@@ -52,7 +52,7 @@ class ViewBackfillTest {
         db.run("CREATE VIEW doc AS SELECT id FROM item" + IN_STOCK + "; GRANT SELECT ON doc TO " + worker)
                 .run("SELECT rowpost.grant_access(?, 'worker')", worker)
                 .run("SELECT rowpost.capture_view('q', 'doc', '{id}'); SELECT rowpost.backfill('q')");
-        try (SteppedWorker stepped = Workers.open(db.dataSource(worker), "q", sink, Map.of())) {
+        try (SteppedWorker stepped = Workers.open(db.pool(worker), "q", sink, Map.of())) {
             stepped.drain();
             db.run("UPDATE item SET attrs = '{\"qty\": 1}' WHERE id = 1234");
             stepped.drain();

@@ -33,7 +33,7 @@ final class CopyScene implements AutoCloseable {
 
     SteppedWorker newWorker(Map<String, ?> settings) {
         Sink sink = Workers.sink(Map.of("type", "postgres", "url", copy.url(), "create_tables", true));
-        return source.closeLater(Workers.open(source.dataSource(role), "q", sink, settings));
+        return source.closeLater(Workers.open(source.pool(role), "q", sink, settings));
     }
 
     /** Runs a migration, and lets the janitor notice it. */

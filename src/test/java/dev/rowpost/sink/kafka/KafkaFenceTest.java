@@ -165,7 +165,7 @@ class KafkaFenceTest {
         db.run("SELECT rowpost.grant_access(?, 'worker', 'q')", role).run(INSERT);
         List<SteppedWorker> workers = List.of(
                 scene.worker(scene.sink(Map.of())),
-                db.closeLater(Workers.open(db.dataSource(role), "q", scene.sink(Map.of()), Map.of())));
+                db.closeLater(Workers.open(db.pool(role), "q", scene.sink(Map.of()), Map.of())));
 
         for (int turn = 0; turn < 4; turn++) {
             assertThat(workers.get(turn % 2).pass()).isOne();

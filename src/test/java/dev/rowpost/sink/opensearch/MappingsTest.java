@@ -178,7 +178,7 @@ class MappingsTest {
             @Override
             public void close() {}
         });
-        assertThat(new QueueCopy(db.dataSource(), queue, copy, false).verify(null, QueueCopy.Mode.REPORT, options))
+        assertThat(new QueueCopy(db.pool(), queue, copy, false).verify(null, QueueCopy.Mode.REPORT, options))
                 .isNotEmpty()
                 .allMatch(QueueCopy.Result::clean);
     }

@@ -390,7 +390,7 @@ class AnyTableTest extends Migrations {
         copy.run("GRANT USAGE ON SCHEMA app TO %1$s; GRANT ALL ON t TO %1$s".formatted(other));
         worker.close();
         worker = Workers.open(
-                source.dataSource(), "q", Workers.sink(Map.of("type", "postgres", "url", copy.url(other))), Map.of());
+                source.pool(), "q", Workers.sink(Map.of("type", "postgres", "url", copy.url(other))), Map.of());
         source.run(ROWS);
         worker.pass();
 
@@ -401,7 +401,7 @@ class AnyTableTest extends Migrations {
 
     private void useBatchesOf(int events) {
         worker.close();
-        worker = Workers.open(source.dataSource(), "q", newSink(false), Map.of("batch_size", events));
+        worker = Workers.open(source.pool(), "q", newSink(false), Map.of("batch_size", events));
     }
 
     private void makeCheckDue() {
@@ -425,7 +425,7 @@ class AnyTableTest extends Migrations {
             @Override
             public void close() {}
         };
-        return new QueueCopy(source.dataSource(), "q", newSink(false), false)
+        return new QueueCopy(source.pool(), "q", newSink(false), false)
                 .verify(null, mode, new VerifyOptions(Duration.ZERO, 5, task -> silent));
     }
 }

@@ -37,7 +37,7 @@ class FirstLoadTest {
         String role = TestServer.get().createRole("worker");
         source.run("SELECT rowpost.grant_access(?, 'worker')", role);
         return source.closeLater(Workers.open(
-                source.dataSource(role), "q", Workers.sink(Map.of("type", "postgres", "url", copy.url())), Map.of()));
+                source.pool(role), "q", Workers.sink(Map.of("type", "postgres", "url", copy.url())), Map.of()));
     }
 
     private CompletableFuture<?> stopAtRow50(SteppedWorker worker) {

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.testing.RepairSteps;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.testing.Workers;
@@ -34,15 +35,9 @@ abstract class Migrations {
     final TestDatabase source = TestDatabase.migrated().run(RESET);
     final TestDatabase copy = source.closeLater(TestDatabase.empty().run(RESET));
     private final String role = TestServer.get().createRole("worker");
-    private final DataSource pool = pool();
+    private final DataSource pool = source.pool(role);
     SteppedWorker worker;
     Sink sink;
-
-    private DataSource pool() {
-        var pooled = source.pool();
-        pooled.setDataSource(source.dataSource(role));
-        return pooled;
-    }
 
     @AfterEach
     void reset() {
@@ -86,8 +81,9 @@ abstract class Migrations {
     void settle() {
         await().pollInSameThread()
                 .pollDelay(Duration.ZERO)
-                .atMost(Duration.ofSeconds(15))
+                .pollInterval(Duration.ofMillis(10))
                 .untilAsserted(() -> {
+                    RepairSteps.skipCheckPauses(source);
                     worker.drain();
                     worker.tidy();
                     worker.drain();

@@ -92,7 +92,7 @@ class RandomNoKeyTest {
         Sink sink =
                 losesMarks ? overriding(Sink.class, real, Map.of("begin", none -> losingMarks(real.begin()))) : real;
         try (SteppedWorker worker =
-                Workers.open(source.dataSource(), "q", sink, Map.of("batch_size", 1 + random.nextInt(12)))) {
+                Workers.open(source.pool(), "q", sink, Map.of("batch_size", 1 + random.nextInt(12)))) {
             worker.pass();
         }
     }

@@ -131,7 +131,7 @@ class RandomTransactionsTest {
     private void claimOnce(Random random) {
         Sink sink = sink(random.nextInt(3) == 0);
         try (SteppedWorker worker =
-                Workers.open(source.dataSource(), "q", sink, Map.of("batch_size", 1 + random.nextInt(12)))) {
+                Workers.open(source.pool(), "q", sink, Map.of("batch_size", 1 + random.nextInt(12)))) {
             worker.pass();
         }
         checkCopy();

@@ -153,7 +153,7 @@ class WholeTransactionsTest {
         source.run("BEGIN;" + lines(1, 500) + orders(1, 500) + "COMMIT");
         String role = TestServer.get().createRole("worker");
         source.run("SELECT rowpost.grant_access(?, 'worker', 'q')", role);
-        source.closeLater(Workers.open(source.dataSource(role), "q", sink(false), Map.of("batch_size", 100)))
+        source.closeLater(Workers.open(source.pool(role), "q", sink(false), Map.of("batch_size", 100)))
                 .pass();
 
         assertThat(copy.lines(COUNTS)).containsExactly("500|500");

@@ -43,7 +43,7 @@ class LostWritesTest {
     private SteppedWorker worker(String url) {
         String role = TestServer.get().createRole("worker");
         db.run("SELECT rowpost.grant_access(?, 'worker')", role);
-        SteppedWorker worker = db.closeLater(Workers.open(db.dataSource(role), "q", sink(url), Map.of()));
+        SteppedWorker worker = db.closeLater(Workers.open(db.pool(role), "q", sink(url), Map.of()));
         worker.drain();
         return worker;
     }

@@ -93,7 +93,8 @@ public final class KafkaBroker implements AutoCloseable {
         settings.put("transaction.state.log.min.isr", "1");
         settings.put("transaction.state.log.num.partitions", "1");
         settings.put("log.cleaner.dedupe.buffer.size", "2097152");
-        settings.put("log.segment.delete.delay.ms", "0");
+        // With 0, the task that deletes logs would run without a pause, and take a whole core.
+        settings.put("log.segment.delete.delay.ms", "1000");
         // A killed broker can't register again until its session has expired.
         settings.put("broker.heartbeat.interval.ms", "300");
         settings.put("broker.session.timeout.ms", "3000");
