@@ -174,6 +174,8 @@ BEGIN
                 ADD COLUMN reason text,
                 ADD COLUMN replayed boolean NOT NULL DEFAULT false,
                 ADD COLUMN route text,
+                ADD COLUMN receipt text, -- this and the next are of a consumer's lease
+                ADD COLUMN lease_ends_at timestamptz,
                 ADD COLUMN cause text,  -- of the last failure. Like the two below, it has no row data.
                 ADD COLUMN advice text,
                 ADD COLUMN fix text;    -- a statement for the target
@@ -210,7 +212,7 @@ BEGIN
                 ALTER attempts SET DEFAULT 0,
                 ADD CONSTRAINT state CHECK (CASE status
                     WHEN 'pending'  THEN reason IN ('released', 'covered', 'replay')
-                    WHEN 'leased'   THEN reason IN ('slow_request')
+                    WHEN 'leased'   THEN reason IN ('slow_request', 'received', 'acknowledged')
                     WHEN 'retrying' THEN reason IN ('error', 'suspected', 'undecided', 'missing_row', 'route_down', 'sink_busy')
                     WHEN 'failed'   THEN reason IN ('rejected', 'attempts_spent')
                     WHEN 'held'     THEN reason IN ('behind_key')
@@ -218,7 +220,7 @@ BEGIN
                 -- A claim reads a parked event once its next_attempt_at has come.
                 ADD CONSTRAINT due CHECK (CASE
                     WHEN reason IN ('route_down', 'sink_busy') AND route IS NOT NULL THEN true
-                    ELSE (next_attempt_at IS NOT NULL) = (status IN ('leased', 'retrying') OR reason = 'released') END);
+                    ELSE (next_attempt_at IS NOT NULL) = (status = 'retrying' OR reason IN ('released', 'slow_request')) END);
             $sql$, suffix);
         CONTINUE WHEN suffix = '';
         EXECUTE format($sql$
@@ -226,9 +228,43 @@ BEGIN
             CREATE INDEX ON rowpost._parked%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
             CREATE INDEX ON rowpost._parked%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
             CREATE INDEX ON rowpost._parked%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');
+            CREATE INDEX ON rowpost._parked%1$s (key_hash) WHERE status = 'leased';
             $sql$, suffix);
     END LOOP;
 END $$;
+
+-- The outbox. The functions in db/functions/outbox explain these.
+DROP FUNCTION IF EXISTS rowpost._emitter, rowpost._privileges;
+CREATE TABLE rowpost._scheduled (LIKE rowpost._pending INCLUDING DEFAULTS, deliver_at timestamptz NOT NULL); -- a template, like _pending
+ALTER TABLE rowpost._scheduled DROP IF EXISTS attempts, DROP IF EXISTS last_error;
+DO $$
+DECLARE
+    queue integer;
+BEGIN
+    FOR queue IN SELECT id FROM rowpost._queue LOOP
+        EXECUTE format($ddl$
+            CREATE TABLE rowpost._scheduled_%1$s (LIKE rowpost._scheduled INCLUDING DEFAULTS, PRIMARY KEY (id))
+                WITH (autovacuum_vacuum_scale_factor = 0.02, vacuum_truncate = off);
+            CREATE INDEX ON rowpost._scheduled_%1$s (lane, deliver_at, id);
+            CREATE INDEX ON rowpost._scheduled_%1$s (key_hash, deliver_at);
+            CREATE SEQUENCE rowpost._received_%1$s;
+            CREATE SEQUENCE rowpost._tidied_%1$s;
+            $ddl$, queue);
+    END LOOP;
+END $$;
+
+CREATE TABLE rowpost._subscription (
+    id       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    queue_id integer NOT NULL REFERENCES rowpost._queue ON DELETE CASCADE,
+    type     text NOT NULL -- it may end in *
+);
+
+CREATE TYPE rowpost._next_event AS (id bigint, lane smallint, key_hash bigint, size integer, stored_in regclass, place tid, is_free boolean);
+
+-- What receive returns: the columns of rowpost.events, and the receipt.
+CREATE TYPE rowpost._received AS (id bigint, queue text, status text, op text, source text, key jsonb, before jsonb, after jsonb, txid bigint,
+    captured_at timestamptz, attempts integer, last_error text, next_attempt_at timestamptz, processed_at timestamptz, context jsonb,
+    replayed boolean, reason text, route text, receipt text);
 
 -- Repairs. R__fn_start_repairs.sql explains these tables.
 DROP FUNCTION IF EXISTS rowpost.create_queue, rowpost.alter_queue, rowpost._suspect, rowpost._repair_send, rowpost._repair_delete,

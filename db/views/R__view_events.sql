@@ -2,12 +2,10 @@ DO $$ BEGIN PERFORM rowpost._generate_all_events(); END $$;
 
 CREATE OR REPLACE VIEW rowpost.events WITH (security_barrier) AS
 SELECT e.id, e.queue, e.status, e.op::text AS op,
-    CASE e.op WHEN 'm' THEN e.image OPERATOR(rowpost.->) 'type'
-        ELSE coalesce(n.nspname || '.' || r.relname, c.schema_name || '.' || c.table_name) END COLLATE "default" AS source,
-    CASE e.op WHEN 'm' THEN to_jsonb(e.key OPERATOR(rowpost.->) 'key') ELSE rowpost._jsonb(CASE WHEN e.key OPERATOR(rowpost.=) '' THEN e.image ELSE e.key END) END AS key,
-    CASE WHEN c.observed ? 'view' THEN NULL WHEN e.op = 'u' THEN rowpost._jsonb(e.image OPERATOR(rowpost.||) e.was)
-        WHEN e.op = 'd' THEN rowpost._jsonb(e.image) END AS before,
-    CASE e.op WHEN 'm' THEN (e.image OPERATOR(rowpost.->) 'payload')::jsonb WHEN 'd' THEN NULL ELSE rowpost._jsonb(e.image) END AS after,
+    rowpost._event_source(e.op, e.image, n.nspname, r.relname, c.schema_name, c.table_name) COLLATE "default" AS source,
+    rowpost._event_key(e.op, e.key, e.image) AS key,
+    rowpost._event_before(e.op, e.image, e.was, c.observed ? 'view') AS before,
+    rowpost._event_after(e.op, e.image) AS after,
     e.txid, e.captured_at, coalesce(e.attempts, 0) AS attempts, e.last_error, e.next_attempt_at, e.processed_at,
     rowpost._context_json(e.context) AS context, e.replayed, e.reason, e.route
 FROM rowpost._all_events e

@@ -12,7 +12,7 @@ BEGIN
             SELECT CASE relkind WHEN 'S' THEN 'SEQUENCE' ELSE 'TABLE' END || ' rowpost.' || quote_ident(relname), relacl
             FROM pg_class WHERE relnamespace = 'rowpost'::regnamespace
             UNION ALL
-            SELECT 'FUNCTION ' || oid::regprocedure, coalesce(proacl, acldefault('f', proowner))
+            SELECT 'ROUTINE ' || oid::regprocedure, coalesce(proacl, acldefault('f', proowner))
             FROM pg_proc WHERE pronamespace = 'rowpost'::regnamespace AND proowner = _owner()
                 AND proname !~ '^_capture_[0-9]+$' -- see _generate_capture
                 AND NOT EXISTS (
@@ -26,6 +26,7 @@ BEGIN
             SELECT DISTINCT p.object, p.privilege, quote_ident(g.role) AS role
             FROM _grant g JOIN pg_roles r ON r.rolname = g.role AND r.oid <> _owner()
             JOIN _privileges() p ON p.access = g.access AND coalesce(p.queue_id = g.queue_id, true)
+                AND (g.queue_id IS NULL OR NOT p.needs_all_queues)
             UNION ALL
             SELECT 'SEQUENCE rowpost._lastval', 'SELECT', 'PUBLIC'
         )

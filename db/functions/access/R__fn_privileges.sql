@@ -1,11 +1,17 @@
 -- The PostgreSQL privileges that each access level needs. The functions and views themselves check access to single queues.
 CREATE OR REPLACE FUNCTION rowpost._privileges()
-RETURNS TABLE (access text, queue_id integer, object text, privilege text)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+RETURNS TABLE (access text, queue_id integer, object text, privilege text, needs_all_queues boolean)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 BEGIN
     RETURN QUERY
     WITH shared (levels, names) AS (VALUES
-        ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
+        ('{admin,operator,worker,monitor,emitter,consumer}'::text[], '{_installation}'::text[]),
+        ('{admin,operator,worker,monitor}', '{subscriptions}'),
+        ('{admin,operator}', '{_event_source,_event_key,_event_before,_event_after}'),
+        ('{admin,operator,consumer}', '{to_row}'),
+        ('{admin}', '{subscribe,unsubscribe}'),
+        ('{worker}', '{maintain,_maintain,_has_consumers,_touch_lanes,_timer_step,_make_due}'),
+        ('{consumer}', '{receive,ack,nack,extend_lease}'),
         ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,repairs,problems,
             _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
         ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
@@ -36,30 +42,33 @@ BEGIN
         ('{worker}', '{_cut,_plan_cuts,_join_cuts,_end_cut,_transaction_of,_xid_at_age_zero,_undelivered_bytes}'),
         ('{worker}', '{_note_copy_ids}'),
         ('{worker}', '{_source_columns,_source_history,_source_default,_unfit_constraints,_new_copies,_note_new_copy,_resend_rows}'),
-        ('{emitter}', '{emit,_emitter}')
+        ('{emitter}', '{emit,publish,cancel,_cancel,_subscribers,_id_for_emitter,_emitter_function,_check_event}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p
         FROM pg_class, unnest(CASE relname WHEN 'events' THEN '{SELECT,UPDATE}' ELSE '{SELECT}' END::text[]) p
         WHERE relnamespace = 'rowpost'::regnamespace AND relkind IN ('r', 'v')
         UNION ALL
-        SELECT proname, 'FUNCTION ' || oid::regprocedure, 'EXECUTE'
+        SELECT proname, 'ROUTINE ' || oid::regprocedure, 'EXECUTE'
         FROM pg_proc WHERE pronamespace = 'rowpost'::regnamespace
     )
-    SELECT level, NULL::integer, o.object, o.privilege
-    FROM shared s CROSS JOIN unnest(s.levels) level CROSS JOIN unnest(s.names) pattern
-    JOIN objects o ON o.name LIKE replace(pattern, '_', '!_') ESCAPE '!'
+    SELECT level, NULL::integer, o.object, o.privilege, o.name = '_subscribers'
+    FROM shared s CROSS JOIN unnest(s.levels) level CROSS JOIN unnest(s.names) listed
+    JOIN objects o ON listed = CASE WHEN starts_with(o.name, '_verify') THEN '_verify%' ELSE o.name::text END COLLATE "C"
     UNION ALL
-    SELECT level, NULL, 'SCHEMA rowpost', 'USAGE' FROM unnest('{admin,operator,worker,monitor,emitter}'::text[]) level
+    SELECT level, NULL, 'SCHEMA rowpost', 'USAGE', false FROM unnest('{admin,operator,worker,monitor,emitter,consumer}'::text[]) level
     UNION ALL
-    SELECT own.level, q.id, format(own.object, q.id), p
+    SELECT own.level, q.id, format(own.object, q.id), p, false
     FROM _queue q, (VALUES
         ('worker', 'TABLE rowpost._pending_%s', '{SELECT,UPDATE,DELETE}'::text[]),
         ('worker', 'TABLE rowpost._parked_%s', '{SELECT,INSERT,UPDATE,DELETE}'),
         ('worker', 'TABLE rowpost._history_%s', '{INSERT}'),
         ('worker', 'TABLE rowpost._lane_%s', '{SELECT,UPDATE}'),
-        ('emitter', 'FUNCTION _emit_%s(text,text,jsonb)', '{EXECUTE}')
+        ('worker', 'TABLE rowpost._scheduled_%s', '{SELECT}'),
+        ('emitter', 'ROUTINE _emit_%s(text,text,jsonb)', '{EXECUTE}'),
+        ('emitter', 'ROUTINE _schedule_%s(text,text,jsonb,timestamp with time zone)', '{EXECUTE}'),
+        ('emitter', 'ROUTINE _cancel_%s(text,text,bigint[])', '{EXECUTE}')
     ) own (level, object, privileges), unnest(own.privileges) p
     UNION ALL
-    SELECT 'worker', s.queue_id, format('TABLE rowpost._pending_%s_%s', s.queue_id, s.slot), p
+    SELECT 'worker', s.queue_id, format('TABLE rowpost._pending_%s_%s', s.queue_id, s.slot), p, false
     FROM _segment s, unnest('{SELECT,UPDATE,DELETE}'::text[]) p WHERE s.kind = 'pending';
 END $$;

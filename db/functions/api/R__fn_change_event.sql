@@ -4,6 +4,8 @@ CREATE OR REPLACE FUNCTION rowpost._change_event() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     wanted text;
+    payload jsonb;
+    is_corrected boolean;
     q _queue;
     lane smallint;
     list constant text := 'rowpost.changed_events_' || (OLD.id & 63)::text;
@@ -13,15 +15,24 @@ BEGIN
             HINT = 'Events come from triggers and rowpost.emit. To drop one, set its status to ''discarded''.';
     END IF;
     wanted := NEW.status;
+    payload := NEW.after;
+    is_corrected := payload::text IS DISTINCT FROM OLD.after::text;
     NEW.status := OLD.status;
-    IF NEW IS DISTINCT FROM OLD THEN
-        RAISE feature_not_supported USING MESSAGE = 'only an event''s status can be changed',
+    NEW.after := OLD.after;
+    IF NEW IS DISTINCT FROM OLD OR is_corrected AND OLD.op <> 'm' THEN
+        RAISE feature_not_supported USING MESSAGE = 'only an event''s status can be changed, and the payload of an emitted one',
             HINT = 'To send other values, update the source row.';
+    ELSIF is_corrected AND (OLD.status NOT IN ('failed', 'retrying') OR wanted IS DISTINCT FROM 'pending') THEN
+        RAISE feature_not_supported USING MESSAGE = format('event %s is %s, and can''t be corrected as %L', OLD.id, OLD.status, wanted),
+            HINT = 'To correct a failed or retrying event, set its after, and its status to ''pending''.';
     END IF;
     NEW.status := wanted;
+    NEW.after := payload;
 
     IF wanted = OLD.status THEN
         RETURN NEW;
+    ELSIF OLD.status = 'scheduled' AND wanted = 'discarded' THEN
+        RETURN CASE WHEN _discard_scheduled((_queue_for(OLD.queue, '{operator,admin}')).id, ARRAY[OLD.id]) > 0 THEN NEW END;
     ELSIF OLD.status NOT IN ('failed', 'retrying', 'held', 'leased') OR wanted IS NULL OR wanted NOT IN ('pending', 'discarded')
         OR OLD.status = 'leased' AND wanted = 'pending' THEN
         RAISE feature_not_supported USING MESSAGE = format('event %s is %s, and can''t become %L', OLD.id, OLD.status, wanted),
@@ -40,6 +51,10 @@ BEGIN
         PERFORM set_config('rowpost.locked_lanes', format('%s(%s %s)', current_setting('rowpost.locked_lanes', true), q.id, locked), true)
         FROM unnest(_lock_lanes_of(q.id, ARRAY[OLD.id])) locked;
     END LOOP;
+    IF is_corrected THEN
+        EXECUTE format('UPDATE _parked_%s SET image = $2, size = pg_column_size($2) + coalesce(octet_length(context), 0) WHERE id = $1', q.id)
+            USING OLD.id, _emitted_image(OLD.source, payload);
+    END IF;
     PERFORM set_config(list, format('%s%s %s %s,', current_setting(list, true), q.id, wanted, OLD.id), true);
     RETURN NEW;
 END $$;

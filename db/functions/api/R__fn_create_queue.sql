@@ -29,7 +29,7 @@ BEGIN
 
     INSERT INTO _queue (name, lanes, keep_processed, repair) VALUES (queue, lanes, keep_processed, repair) RETURNING * INTO q;
     PERFORM _create_storage(q);
-    PERFORM _generate_emit(q);
+    PERFORM _generate_emit(q), _generate_timers(q), _generate_next_events(q);
     PERFORM _generate_queue_ids();
     PERFORM _generate_all_events();
     PERFORM _apply_grants();

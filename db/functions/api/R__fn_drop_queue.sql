@@ -27,7 +27,8 @@ BEGIN
     PERFORM _uncapture_all(queue);
     q := _lock_queue(queue, '{admin}');
     EXECUTE format('LOCK TABLE _pending_%1$s, _parked_%1$s', q.id);
-    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s) OR EXISTS (SELECT FROM _parked_%1$s)', q.id) INTO undelivered;
+    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s) OR EXISTS (SELECT FROM _parked_%1$s) OR EXISTS (SELECT FROM _scheduled_%1$s)', q.id)
+        INTO undelivered;
     IF force IS TRUE THEN
         NULL;
     ELSIF undelivered OR (SELECT pending + failed > 0 FROM _view_counts(q.id)) THEN
@@ -45,8 +46,9 @@ BEGIN
     DELETE FROM _queue WHERE id = q.id;
     PERFORM _generate_queue_ids();
     PERFORM _generate_all_events();
-    EXECUTE format('DROP FUNCTION _emit_%1$s; DROP SEQUENCE _pointer_%1$s, _moved_%1$s;
-        DROP TABLE _pending_%1$s, _parked_%1$s, _history_%1$s, _lane_%1$s CASCADE', q.id);
+    EXECUTE format('DROP FUNCTION _emit_%1$s, _schedule_%1$s, _cancel_%1$s, _next_events_%1$s;
+        DROP SEQUENCE _pointer_%1$s, _moved_%1$s, _received_%1$s, _tidied_%1$s;
+        DROP TABLE _pending_%1$s, _parked_%1$s, _scheduled_%1$s, _history_%1$s, _lane_%1$s CASCADE', q.id);
     PERFORM _apply_grants(role) FROM unnest(grantees) role;
 END $$;
 

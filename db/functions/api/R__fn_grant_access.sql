@@ -2,9 +2,9 @@
 CREATE OR REPLACE FUNCTION rowpost._begin_grant(role text, access text, queue text) RETURNS integer
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    IF access IS NULL OR access NOT IN ('admin', 'worker', 'operator', 'monitor', 'emitter') THEN
+    IF access IS NULL OR access NOT IN ('admin', 'worker', 'operator', 'monitor', 'emitter', 'consumer') THEN
         RAISE invalid_parameter_value USING MESSAGE = format('%L is no access level', access),
-            HINT = 'Use admin, worker, operator, monitor or emitter.';
+            HINT = 'Use admin, worker, operator, monitor, emitter or consumer.';
     END IF;
     PERFORM _lock_installation();
     -- A GRANT on a segment fails if the janitor truncates it meanwhile.
@@ -29,4 +29,4 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION rowpost.grant_access IS
-    'Gives an existing role admin, worker, operator, monitor or emitter access, on one queue or on all.';
+    'Gives an existing role admin, worker, operator, monitor, emitter or consumer access, on one queue or on all.';

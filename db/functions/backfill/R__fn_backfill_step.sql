@@ -1,4 +1,4 @@
--- For workers: does one short step of a queue's running backfills, and returns whether any made progress. Only the first
+-- For workers and receive: does one short step of a queue's running backfills, and returns whether any made progress. Only the first
 -- unfinished table is read, so that parents come first. It is read only while few events are pending, so that live changes don't
 -- wait behind the backfill. "walked" means that the table has been read to its end. With a chunk of 0 it reads no further.
 -- A backfill sends no deletes, so it leaves "needs repair" in place for a copy sink, which may still have rows that are gone.
@@ -7,7 +7,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
 SET bytea_output = 'hex' SET lc_monetary = 'C' SET array_nulls = on SET standard_conforming_strings = on AS $$
 DECLARE
-    q _queue := _queue_for(queue, '{worker}');
+    q _queue := _queue_for(queue, '{worker,consumer}');
     b _backfill;
     c _capture;
     unsent boolean;

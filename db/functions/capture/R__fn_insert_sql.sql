@@ -21,11 +21,11 @@ BEGIN
     FROM _segment s WHERE s.queue_id = q.id AND s.kind = 'pending';
 END $$;
 
--- Generates again all functions that insert into a queue's segments.
+-- Generates again all functions that name a queue's segments.
 CREATE OR REPLACE FUNCTION rowpost._generate_writers(q rowpost._queue) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    PERFORM _generate_emit(q);
+    PERFORM _generate_emit(q), _generate_timers(q), _generate_next_events(q);
     PERFORM _refresh_capture(id) FROM _capture WHERE queue_id = q.id AND active;
     PERFORM _generate_capture(c) FROM _capture c JOIN pg_class ON pg_class.oid = c.source WHERE queue_id = q.id AND active;
 END $$;

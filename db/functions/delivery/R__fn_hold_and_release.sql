@@ -3,9 +3,9 @@
 
 -- Releases the next held or replayed events of these keys, up to the first one that is failed or retrying. Returns how many.
 --
--- A key gets two events for each time that it is listed, and from at_least to 10,000. A worker lists it for each event that it has
+-- A key gets per_listing events for each time that it is listed, and from at_least to 10,000. A worker lists it for each event that it has
 -- delivered. So a backlog drains in growing parts, and a failure holds again only about as many events as went through before it.
-CREATE OR REPLACE FUNCTION rowpost._release(queue_id integer, hashes bigint[], at_least integer) RETURNS bigint
+CREATE OR REPLACE FUNCTION rowpost._release(queue_id integer, hashes bigint[], at_least integer, per_listing integer DEFAULT 2) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     released bigint;
@@ -13,21 +13,23 @@ BEGIN
     -- With "key_hash = hash", the planner may scan the primary key for the order by id.
     EXECUTE format($sql$
         UPDATE _parked_%1$s SET status = 'pending', reason = 'released', next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
-            SELECT id FROM (SELECT hash, count(*) FROM unnest($1) hash GROUP BY hash) keys (hash, listed), LATERAL (
+            SELECT id FROM (
+                SELECT hash, count(*) FROM unnest($1) hash GROUP BY hash HAVING (%2$s AND key_hash = hash LIMIT 1) IS NULL
+            ) keys (hash, listed), LATERAL (
                 SELECT id, reason, bool_and(reason IN ('behind_key', 'replay', 'released')) OVER (ORDER BY id) AS is_free FROM (
                     SELECT id, reason FROM _parked_%1$s WHERE key_hash BETWEEN hash AND hash AND reason <> 'covered'
-                    ORDER BY key_hash, id LIMIT least(10000, greatest($2, 2 * listed))
+                    ORDER BY key_hash, id LIMIT least(10000, greatest($2, $3 * listed))
                 ) oldest
-            ) parked WHERE is_free AND reason <> 'released' AND hash NOT IN (%2$s)))
-        $sql$, queue_id, _leased_keys_sql(queue_id)) USING hashes, at_least;
+            ) parked WHERE is_free AND reason <> 'released'))
+        $sql$, queue_id, _leased_keys_sql(queue_id)) USING hashes, at_least, per_listing;
     GET DIAGNOSTICS released = ROW_COUNT;
     RETURN released;
 END $$;
 
--- The keys that have a request under way. A replay puts older events before that request's, and they must wait for its answer too.
+-- The keys that have a leased event. A replay puts older events before that one, and they must wait for its answer too.
 CREATE OR REPLACE FUNCTION rowpost._leased_keys_sql(queue_id integer) RETURNS text
 LANGUAGE sql IMMUTABLE
-RETURN 'SELECT key_hash FROM _parked_' || queue_id::text || ' WHERE reason = ''slow_request''';
+RETURN 'SELECT key_hash FROM _parked_' || queue_id::text || ' WHERE status = ''leased''';
 
 -- Finds the keys that have at least 100 of a lane's next 1,000 pending events, and holds their events among the next 50,000, up to 32 MB.
 -- They are released a few at a time, so the other keys pass them.
@@ -111,7 +113,7 @@ BEGIN
     WHEN 'RELEASE' THEN
         PERFORM _release(queue_id, hashes, 4);
     END CASE;
-    EXECUTE format('UPDATE _lane_%s SET crashes = crashes WHERE lane = ANY ($1)', queue_id) USING lanes; -- See _lock_lanes_of.
+    PERFORM _touch_lanes(queue_id, lanes);
 END $$;
 
 -- For workers: the first parked event of each of these keys, leaving out those that the caller has claimed. For a copy it gives one

@@ -37,6 +37,13 @@ BEGIN
     RETURN lanes;
 END $$;
 
+-- That update, for lanes that the caller has locked.
+CREATE OR REPLACE FUNCTION rowpost._touch_lanes(queue_id integer, lanes smallint[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    EXECUTE format('UPDATE _lane_%s SET crashes = crashes WHERE lane = ANY ($1)', queue_id) USING lanes;
+END $$;
+
 -- For a worker that has locked these lanes and found that the last claim on them ended without a commit. For the lanes in
 -- "blamed", it counts a crash, and records how many of the next events may have caused it. sizes[n + 1] is how many events of a
 -- lane a claim takes after n crashes; past the end of the array it takes one. A copy may have any event that the claim had.
@@ -45,6 +52,9 @@ RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     PERFORM _cover(queue_id, lane) FROM unnest(lanes) lane WHERE for_copy;
+    IF _has_consumers(queue_id) THEN
+        blamed := '{}'; -- A consumer's rollback leaves the same trace, and is no crash.
+    END IF;
     EXECUTE format($sql$
         UPDATE _lane_%1$s l SET abandoned = false, crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
             WHEN lane <> ALL ($2) OR crashes >= cardinality($3) THEN suspect_rows
@@ -88,10 +98,10 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     lanes smallint[];
 BEGIN
-    EXECUTE format('SELECT ARRAY(SELECT lane FROM _parked_%s WHERE id = ANY ($1) AND status = ''leased'')', queue_id) INTO lanes USING ids;
+    EXECUTE format('SELECT ARRAY(SELECT lane FROM _parked_%s WHERE id = ANY ($1) AND reason = ''slow_request'')', queue_id) INTO lanes USING ids;
     lanes := _try_lock_lanes(queue_id, lanes);
     EXECUTE format($sql$
-        UPDATE _parked_%s SET next_attempt_at = least(next_attempt_at, captured_at) WHERE id = ANY ($1) AND status = 'leased' AND lane = ANY ($2)
+        UPDATE _parked_%s SET next_attempt_at = least(next_attempt_at, captured_at) WHERE id = ANY ($1) AND reason = 'slow_request' AND lane = ANY ($2)
         $sql$, queue_id) USING ids, lanes;
     RETURN QUERY SELECT unnest(lanes);
 END $$;

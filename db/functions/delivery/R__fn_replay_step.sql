@@ -1,10 +1,10 @@
--- For workers: releases the oldest events of a replay, unless as many are released already. Returns whether anything moved.
+-- For workers and receive: releases the oldest events of a replay, unless as many are released already. Returns whether anything moved.
 -- A key that has a live event doesn't wait for this: the claim that holds that event releases the key's replayed ones.
 CREATE OR REPLACE FUNCTION rowpost._replay_step(queue text, chunk integer) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
 DECLARE
-    q _queue := _queue_for(queue, '{worker}');
+    q _queue := _queue_for(queue, '{worker,consumer}');
     lanes constant smallint[] := ARRAY(SELECT generate_series(0, q.lanes - 1));
     changed bigint;
 BEGIN

@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION rowpost._queue_figures(queue_id integer,
     OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint,
     OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint,
-    OUT applying bigint, OUT applied bigint)
+    OUT applying bigint, OUT applied bigint, OUT scheduled bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
     q _queue := (SELECT s FROM _queue s WHERE id = queue_id AND _may(id, '{monitor,operator,worker,admin}'));
@@ -17,9 +17,9 @@ BEGIN
     SELECT CASE WHEN sum(s.bytes) > 512e6 THEN 128e6 / sum(s.bytes) ELSE 1 END INTO share FROM _segments(q, 'pending') s;
     -- One statement, whose snapshot the STABLE _view_counts shares, so that a document which is built meanwhile is counted once.
     EXECUTE format($sql$
-        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), parked.pending, parked.retrying, parked.held, parked.failed + of_views.failed,
+        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), parked.pending + timers.due, timers.later, parked.retrying, parked.held, parked.failed + of_views.failed,
             parked.awaiting_route, parked.leased, of_views.pending,
-            least(parked.oldest, of_views.oldest, (
+            least(parked.oldest, of_views.oldest, timers.oldest, (
                 SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane ORDER BY id LIMIT 1))
                 FROM _lane_%1$s l))
         FROM _view_counts(%1$s) of_views, (
@@ -28,9 +28,13 @@ BEGIN
                 count(*) FILTER (WHERE reason = 'route_down'), count(*) FILTER (WHERE status = 'leased'),
                 min(captured_at) FILTER (WHERE status = 'pending' AND NOT replayed)
             FROM _parked_%1$s
-        ) parked (pending, retrying, held, failed, awaiting_route, leased, oldest)
+        ) parked (pending, retrying, held, failed, awaiting_route, leased, oldest), (
+            SELECT count(*) FILTER (WHERE deliver_at <= now()), count(*) FILTER (WHERE deliver_at > now()),
+                min(deliver_at) FILTER (WHERE deliver_at <= now())
+            FROM _scheduled_%1$s
+        ) timers (due, later, oldest)
         $sql$, q.id, CASE WHEN share < 1 THEN format('TABLESAMPLE SYSTEM (%s)', share * 100) END)
-        INTO unclaimed, pending, retrying, held, failed, awaiting_route, leased, unbuilt, oldest;
+        INTO unclaimed, pending, scheduled, retrying, held, failed, awaiting_route, leased, unbuilt, oldest;
     views := ARRAY(SELECT _source_name(c) FROM _capture c JOIN _view ON capture_id = c.id WHERE c.queue_id = q.id AND active ORDER BY 1);
     pending := greatest(pending + unbuilt + round(unclaimed / share), (oldest IS NOT NULL)::integer);
 

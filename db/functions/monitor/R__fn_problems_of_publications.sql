@@ -7,7 +7,7 @@ BEGIN
     FOR p IN
         SELECT pubname, string_agg(format('ALTER TABLE rowpost.%I REPLICA IDENTITY FULL;', relname), ' ' ORDER BY relname) FILTER (
             -- The templates stay empty.
-            WHERE (pubupdate OR pubdelete) AND relname NOT IN ('_pending', '_parked', '_history', '_lane')
+            WHERE (pubupdate OR pubdelete) AND relname NOT IN ('_pending', '_parked', '_history', '_lane', '_scheduled')
                 AND relreplident <> 'f' AND pg_get_replica_identity_index(c.oid) IS NULL) AS identities
         FROM pg_publication, pg_get_publication_tables(pubname::text) published JOIN pg_class c ON c.oid = published.relid
         WHERE relnamespace = 'rowpost'::regnamespace GROUP BY pubname ORDER BY pubname

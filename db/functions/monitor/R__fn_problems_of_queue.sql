@@ -4,7 +4,9 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET IntervalStyl
 DECLARE
     n record := _queue_figures(q.id);
     age constant interval := date_trunc('second', n.oldest_pending_age);
-    stalled constant boolean := coalesce(pg_sequence_last_value(('_moved_' || q.id)::regclass), 0) < extract(epoch FROM clock_timestamp()) - 30;
+    has_consumers constant boolean := _has_consumers(q.id);
+    stalled constant boolean := greatest(pg_sequence_last_value(('_moved_' || q.id)::regclass),
+        pg_sequence_last_value(('_received_' || q.id)::regclass), 0) < _epoch_seconds() - 30;
 BEGIN
     IF q.paused THEN
         RETURN QUERY VALUES ('warning', format('the queue is paused, with %s events pending', n.pending),
@@ -13,13 +15,21 @@ BEGIN
         RETURN QUERY VALUES ('error',
             format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
             coalesce(q.outage_fix || ';  -- in the target', 'rowpost doctor'));
+    ELSIF age > '30 s' AND stalled AND has_consumers THEN
+        RETURN QUERY VALUES ('error', format('no consumer receives the backlog of %s events; the oldest has waited %s', n.pending, age), NULL);
     ELSIF age > '30 s' AND stalled AND n.applying IS NULL THEN
         RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
             format('rowpost run --queue %s', _shell_word(q.name)));
     ELSIF age > '10 min' THEN
         RETURN QUERY VALUES ('warning', format('the backlog is %s events, and the oldest has waited %s. %s.', n.pending, age,
             CASE WHEN q.sink_keeps_transactions THEN 'Split the tables among several queues, or raise the rate_limit'
+                WHEN has_consumers THEN 'Add consumers, or raise their max_events'
                 ELSE 'Add workers or threads, or raise the sink''s concurrency or the rate_limit' END), NULL);
+    END IF;
+
+    IF has_consumers AND coalesce(pg_sequence_last_value(('_tidied_' || q.id)::regclass), 0) < _epoch_seconds() - 600 THEN
+        RETURN QUERY VALUES ('warning', 'nobody maintains the queue, so its tables grow and receive gets slower. Run the fix every few seconds.',
+            'CALL rowpost.maintain();');
     END IF;
 
     IF n.awaiting_route > 0 THEN

@@ -1,5 +1,5 @@
--- The transactions that keep a lock on these tables for more than 50 ms. A worker's transaction counts only if it is older than
--- patience_ms.
+-- The transactions that keep a lock on these tables for more than 50 ms. A worker's or a consumer's transaction counts only if it is
+-- older than patience_ms.
 CREATE OR REPLACE FUNCTION rowpost._blockers(tables regclass[], patience_ms bigint DEFAULT 2000)
 RETURNS TABLE (relation oid, pid integer, mode text)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -15,7 +15,10 @@ BEGIN
             AND NOT EXISTS (
                 SELECT FROM pg_stat_get_activity(l.pid) a
                 WHERE l.pid IS NOT NULL AND substring(a.application_name, '^rowpost (?:claim|step) [0-9]+ ([0-9]{1,15}) ')::bigint
-                    > extract(epoch FROM clock_timestamp()) * 1000 - patience_ms));
+                    > extract(epoch FROM clock_timestamp()) * 1000 - patience_ms)
+        EXCEPT
+        SELECT virtualtransaction FROM pg_locks -- See _note_consumer.
+        WHERE locktype = 'advisory' AND database = here AND classid = '_received'::regtype AND objid::bigint > _epoch_seconds() - patience_ms / 1000);
     IF seen <> '{}' THEN
         PERFORM pg_sleep(0.05);
         RETURN QUERY

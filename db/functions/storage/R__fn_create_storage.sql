@@ -16,6 +16,11 @@ BEGIN
         CREATE INDEX ON _parked_%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');
+        CREATE INDEX ON _parked_%1$s (key_hash) WHERE status = 'leased';
+        CREATE TABLE rowpost._scheduled_%1$s (LIKE _scheduled INCLUDING DEFAULTS, PRIMARY KEY (id))
+            WITH (autovacuum_vacuum_scale_factor = 0.02, vacuum_truncate = off);
+        CREATE INDEX ON _scheduled_%1$s (lane, deliver_at, id);
+        CREATE INDEX ON _scheduled_%1$s (key_hash, deliver_at);
         CREATE TABLE rowpost._history_%1$s (LIKE _history INCLUDING DEFAULTS) PARTITION BY LIST (slot);
         -- History has no key, and without this a publication of all tables would forbid purge to delete from it.
         ALTER TABLE _history_%1$s REPLICA IDENTITY FULL;
@@ -25,6 +30,9 @@ BEGIN
         -- sees a sequence's newest value, and setting it leaves no dead row.
         CREATE SEQUENCE rowpost._pointer_%1$s;
         CREATE SEQUENCE rowpost._moved_%1$s;
+        -- When receive was last called, and when the janitor then last came.
+        CREATE SEQUENCE rowpost._received_%1$s;
+        CREATE SEQUENCE rowpost._tidied_%1$s;
         SELECT setval('_pointer_%1$s', 1);
         $ddl$, q.id, q.lanes);
     INSERT INTO _cut (queue_id, last_id, is_open) SELECT q.id, last_value + 1000, true FROM _event_id;
@@ -62,7 +70,7 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._storage(queue_id integer) RETURNS SETOF regclass
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT to_regclass(name) FROM (
-        VALUES ('_pending_' || queue_id), ('_parked_' || queue_id)
+        VALUES ('_pending_' || queue_id), ('_parked_' || queue_id), ('_scheduled_' || queue_id)
         UNION ALL
         SELECT format('_%s_%s_%s', s.kind, s.queue_id, s.slot) FROM _segment s WHERE s.queue_id = _storage.queue_id
     ) tables (name)

@@ -8,9 +8,13 @@ DECLARE
             false AS replayed, NULL::text AS reason, NULL::text AS route
         FROM _pending%3$s
         UNION ALL
-        SELECT %1$s, %2$L, status, %4$s, attempts, last_error, CASE WHEN status <> 'pending' THEN next_attempt_at END, NULL, backfill_id, context,
-            replayed, reason, route
+        SELECT %1$s, %2$L, status, %4$s, attempts, last_error, CASE WHEN status <> 'pending' THEN coalesce(next_attempt_at, lease_ends_at) END, NULL,
+            backfill_id, context, replayed, reason, route
         FROM _parked%3$s
+        UNION ALL
+        SELECT %1$s, %2$L, 'scheduled', %4$s, 0, NULL, deliver_at, NULL, NULL, context, false, NULL, NULL FROM _scheduled%3$s WHERE deliver_at > now()
+        UNION ALL
+        SELECT %1$s, %2$L, 'pending', %4$s, 0, NULL, NULL, NULL, NULL, context, false, NULL, NULL FROM _scheduled%3$s WHERE deliver_at <= now()
         UNION ALL
         SELECT %1$s, %2$L, 'failed', %4$s, 1, last_error, NULL, NULL, NULL, NULL, false, 'rejected', NULL FROM (
             -- A document that a view couldn't build has a key and no image.

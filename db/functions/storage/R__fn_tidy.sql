@@ -9,6 +9,9 @@ BEGIN
     IF delivering THEN
         PERFORM setval('_moved_' || q.id, extract(epoch FROM now())::bigint);
     END IF;
+    IF pg_sequence_last_value(('_received_' || q.id)::regclass) IS NOT NULL THEN
+        PERFORM setval('_tidied_' || q.id, _epoch_seconds()), _end_consumer_leases(q.id);
+    END IF;
     IF NOT pg_try_advisory_xact_lock(_segments_lock(q.id)) THEN
         RETURN false;
     END IF;

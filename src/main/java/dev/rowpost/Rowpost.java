@@ -19,6 +19,9 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -73,17 +76,76 @@ public final class Rowpost implements AutoCloseable {
      */
     public static long emit(Connection connection, String queue, String type, String key, @Nullable String payload)
             throws SQLException {
-        try (PreparedStatement call =
-                connection.prepareStatement("SELECT rowpost.emit(?::text, ?::text, ?::text, ?::jsonb)")) {
-            call.setString(1, queue);
-            call.setString(2, type);
-            call.setString(3, key);
-            call.setString(4, payload);
-            try (ResultSet id = call.executeQuery()) {
-                id.next();
-                return id.getLong(1);
+        return call(connection, "emit(?::text, ?::text, ?::text, ?::jsonb)", queue, type, key, payload);
+    }
+
+    /**
+     * The same, but the event is scheduled until a time. Null or a time in the past means now.
+     *
+     * @return the id that it has while it is scheduled. It gets a new one when it is queued.
+     */
+    public static long emitAt(
+            Connection connection,
+            String queue,
+            String type,
+            String key,
+            @Nullable String payload,
+            @Nullable Instant deliverAt)
+            throws SQLException {
+        return call(
+                connection,
+                "emit(?::text, ?::text, ?::text, ?::jsonb, ?::timestamptz)",
+                queue,
+                type,
+                key,
+                payload,
+                withOffset(deliverAt));
+    }
+
+    /** Emits an event to each queue that has subscribed to its type, and returns how many those are. */
+    public static int publish(Connection connection, String type, String key, @Nullable String payload)
+            throws SQLException {
+        return publish(connection, type, key, payload, null);
+    }
+
+    /** The same, scheduled until a time. */
+    public static int publish(
+            Connection connection, String type, String key, @Nullable String payload, @Nullable Instant deliverAt)
+            throws SQLException {
+        return (int) call(
+                connection,
+                "publish(?::text, ?::text, ?::jsonb, ?::timestamptz)",
+                type,
+                key,
+                payload,
+                withOffset(deliverAt));
+    }
+
+    /** Discards the scheduled events of a type and a key in the connection's transaction, and returns how many. */
+    public static long cancel(Connection connection, String queue, String type, String key) throws SQLException {
+        return call(connection, "cancel(?::text, ?::text, ?::text)", queue, type, key);
+    }
+
+    /** The same, by the ids that {@link #emitAt} has returned. */
+    public static long cancel(Connection connection, String queue, long... ids) throws SQLException {
+        return call(connection, "cancel(?::text, ?::bigint[])", queue, ids);
+    }
+
+    private static long call(Connection connection, String function, @Nullable Object... arguments)
+            throws SQLException {
+        try (PreparedStatement call = connection.prepareStatement("SELECT rowpost." + function)) {
+            for (int i = 0; i < arguments.length; i++) {
+                call.setObject(i + 1, arguments[i]);
+            }
+            try (ResultSet result = call.executeQuery()) {
+                result.next();
+                return result.getLong(1);
             }
         }
+    }
+
+    private static @Nullable OffsetDateTime withOffset(@Nullable Instant time) {
+        return time == null ? null : time.atOffset(ZoneOffset.UTC);
     }
 
     /** Whether the worker is running and reaches its queues. A sink's outage doesn't count. */
@@ -101,7 +163,7 @@ public final class Rowpost implements AutoCloseable {
     }
 
     /**
-     * Waits until nothing is pending and no backfill runs. Paused queues and parked events don't count. Each queue only has
+     * Waits until nothing is pending and no backfill runs. Paused queues, and parked and scheduled events don't count. Each queue only has
      * to be found empty once, so an event that one queue's handler emits to another may be left for a later call.
      *
      * @param patience how long to wait out an outage of the source or a sink

@@ -47,6 +47,9 @@ final class StatusTables {
         if (queue.leased() > 0) {
             notes.add("Leased" + in + count(queue.leased(), "event") + " waiting for an answer");
         }
+        if (queue.scheduled() > 0) {
+            notes.add("Scheduled" + in + count(queue.scheduled(), "event"));
+        }
         if (queue.applying() != null && queue.applied() != null) {
             notes.add("Transaction" + in + count(queue.applied()) + " of " + count(queue.applying(), "event")
                     + " written; the copy shows them together");

@@ -53,6 +53,7 @@ public final class QueueMeters {
                     "oldest.pending.seconds",
                     "The age of the oldest pending event, or 0",
                     row -> Objects.requireNonNullElse(row.oldestPendingSeconds(), 0.0));
+            queueGauge(queue, "scheduled", "Events that wait for their time", QueueStatus::scheduled);
             queueGauge(queue, "paused", "1 if paused", row -> row.paused() ? 1 : 0);
             queueGauge(queue, "size.bytes", "Disk in use", QueueStatus::bytes);
             queueGauge(queue, "views", "Captured views", row -> row.views().size());

@@ -20,6 +20,7 @@ public record QueueStatus(
         boolean replaying,
         long awaitingRoute,
         long leased,
+        long scheduled,
         @Nullable Long applying,
         @Nullable Long applied) {
     /** {@code paused}, {@code outage} or {@code active}. */
@@ -45,6 +46,7 @@ public record QueueStatus(
                 .with("replaying", replaying)
                 .with("awaiting_route", awaitingRoute)
                 .with("leased", leased)
+                .with("scheduled", scheduled)
                 .with("applying", applying)
                 .with("applied", applied);
     }

@@ -23,7 +23,7 @@ public final class Views {
                 """
                 SELECT queue, paused, lanes, pending, retrying, held, failed,
                        round(extract(epoch FROM oldest_pending_age), 3)::float8, bytes::bigint, outage,
-                       views, unbuilt, replaying, awaiting_route, leased, applying, applied
+                       views, unbuilt, replaying, awaiting_route, leased, scheduled, applying, applied
                 FROM rowpost.queues ORDER BY queue""",
                 row -> new QueueStatus(
                         row.getString(1),
@@ -41,8 +41,9 @@ public final class Views {
                         row.getBoolean(13),
                         row.getLong(14),
                         row.getLong(15),
-                        row.getObject(16, Long.class),
-                        row.getObject(17, Long.class)));
+                        row.getLong(16),
+                        row.getObject(17, Long.class),
+                        row.getObject(18, Long.class)));
     }
 
     /** Oldest first. */

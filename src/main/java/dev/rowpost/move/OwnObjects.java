@@ -11,10 +11,11 @@ final class OwnObjects {
                     || '|seal|seen_definition|segment|shape|since_crash|stale|suspicion|view|view_failure)(_id_seq)?$')
                 OR c.relname ~ '^_(check_pace|copy_id|copy_state|cut|repair|repair_id_seq|repair_key|unexplained_key)$'
                 OR c.relname ~ '^_(follow_failure|left_out|new_copy|new_partition)(_id_seq)?$'
+                OR c.relname ~ '^(subscriptions|_subscription|_subscription_id_seq|_scheduled)$'
                 OR c.relname ~ '^_(change_in_part|open_view_part|view_pointer_\\d+)$'
                 OR EXISTS (SELECT FROM pg_class lane, substring(lane.relname, '^_lane_(\\d+)$') queue
                     WHERE lane.relnamespace = c.relnamespace AND c.relnamespace = to_regnamespace('rowpost')
-                        AND c.relname ~ ('^_((lane|moved|parked|pointer)_' || queue || '|(history|pending)_' || queue || '(_\\d{1,3})?)$')))""";
+                        AND c.relname ~ ('^_((lane|moved|parked|pointer|received|scheduled|tidied)_' || queue || '|(history|pending)_' || queue || '(_\\d{1,3})?)$')))""";
 
     /**
      * The type and name of each other object in the schema. What belongs to a table or an extension isn't listed besides
@@ -30,12 +31,14 @@ final class OwnObjects {
                     WHEN 'pg_proc'::regclass THEN (SELECT starts_with(proname, '_') OR proname IN ('accept_copy', 'alter_queue', 'backfill',
                         'cancel_backfill', 'cancel_repair', 'cancel_replay', 'confirm_repair',
                         'capture', 'capture_schema', 'capture_view', 'create_queue', 'discard', 'drop_queue', 'emit',
+                        'ack', 'cancel', 'extend_lease', 'maintain', 'nack', 'publish', 'receive', 'subscribe', 'to_row', 'unsubscribe',
                         'grant_access', 'pause', 'purge', 'replay', 'requeue', 'resume', 'revoke_access', 'uncapture')
                         FROM pg_proc WHERE oid = d.objid)
                     WHEN 'pg_operator'::regclass THEN EXISTS (
                         SELECT FROM pg_operator p JOIN pg_depend code ON (code.classid, code.objid) = ('pg_proc'::regclass, p.oprcode)
                         JOIN pg_extension e ON e.oid = code.refobjid WHERE p.oid = d.objid AND code.deptype = 'e' AND extname = 'hstore')
-                    ELSE (o.type, o.identity) IN (('type', 'rowpost._image'), ('extension', 'hstore')) END""".formatted(RELATION);
+                    ELSE (o.type, o.identity) IN (('type', 'rowpost._image'), ('type', 'rowpost._next_event'), ('type', 'rowpost._received'),
+                        ('extension', 'hstore')) END""".formatted(RELATION);
 
     private OwnObjects() {}
 }

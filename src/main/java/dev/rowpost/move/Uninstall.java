@@ -23,14 +23,15 @@ public final class Uninstall {
             "Rowpost is removed. The extension hstore stays, unless it was in schema rowpost.";
 
     private static final String OBSTACLES = """
-            SELECT format('queue %s has %s undelivered events', queue, pending + leased + retrying + held + failed)
-            FROM rowpost.queues WHERE pending + leased + retrying + held + failed > 0 AND queue <> ?
+            SELECT format('queue %s has %s undelivered events', queue, pending + scheduled + leased + retrying + held + failed)
+            FROM rowpost.queues WHERE pending + scheduled + leased + retrying + held + failed > 0 AND queue <> ?
             UNION ALL
             SELECT DISTINCT format('queue %s has a backfill running', queue) FROM rowpost.backfills WHERE state = 'running' AND queue <> ?
             UNION ALL
-            SELECT format('function %s calls rowpost.emit', oid::regprocedure) FROM pg_proc
-            WHERE pronamespace <> 'rowpost'::regnamespace AND prosrc ~* '\\memit"?\\s*\\('
-                AND (concat(prosrc, proconfig) ~* '\\mrowpost\\M' OR NOT EXISTS (
+            SELECT format('function %s calls rowpost.%s', oid::regprocedure, called)
+            FROM pg_proc, unnest('{emit,publish,cancel,receive}'::text[]) called
+            WHERE pronamespace <> 'rowpost'::regnamespace AND prosrc ~* ('\\m' || called || '"?\\s*\\(')
+                AND (concat(prosrc, proconfig) ~* '\\mrowpost\\M' OR called = 'emit' AND NOT EXISTS (
                     SELECT FROM pg_proc other WHERE other.proname = 'emit' AND other.pronamespace <> 'rowpost'::regnamespace))
             UNION ALL
             SELECT DISTINCT format('%s %s depends on schema rowpost, and would be dropped with it', o.type, o.identity)

@@ -10,6 +10,7 @@ package dev.rowpost.queue;
  * @param outage whether some worker has noted an outage
  * @param unbuilt whether a view has documents to build
  * @param repairing whether a repair is running, or a check has a step due
+ * @param timerDue whether a scheduled event is due
  * @param anySealed whether a segment is sealed; false after a poll of several queues, which doesn't look
  */
 public record QueueState(
@@ -20,12 +21,13 @@ public record QueueState(
         boolean outage,
         boolean unbuilt,
         boolean repairing,
+        boolean timerDue,
         boolean anySealed) {
     /** Before the first poll. */
-    public static final QueueState IDLE = new QueueState(false, false, false, false, false, false, false, false);
+    public static final QueueState IDLE = new QueueState(false, false, false, false, false, false, false, false, false);
 
     /** Whether nothing is left for a worker until something changes. */
     public boolean isIdle() {
-        return paused || !(pending || backfilling || unbuilt || repairing);
+        return paused || !(pending || backfilling || unbuilt || repairing || timerDue);
     }
 }

@@ -13,6 +13,7 @@ import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.schema.SchemaVersion;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -210,6 +211,16 @@ public final class QueueStore implements SourceDatabase {
     /** Releases about this many events of a running replay, if there is room. Returns whether anything moved. */
     public boolean stepReplay(int events) {
         return value(Boolean.class, "SELECT rowpost._replay_step(?, ?)", queue.name(), events);
+    }
+
+    /** Queues about this many scheduled events that are due. Returns whether there were any. */
+    public boolean stepTimers(int events) {
+        return value(Boolean.class, "SELECT rowpost._timer_step(?, ?)", queue.name(), events);
+    }
+
+    /** Makes the scheduled events and the retries due now that would be due at this time. */
+    public void makeDue(Instant time) {
+        step("SELECT rowpost._make_due(?, ?::timestamptz)", queue.name(), time);
     }
 
     /** Queues about this many rows of a backfill, if there is room. Returns whether anything moved. */

@@ -4,17 +4,22 @@ import static dev.rowpost.queue.jooq.Tables.HISTORY;
 import static dev.rowpost.queue.jooq.Tables.LANE;
 import static dev.rowpost.queue.jooq.Tables.PARKED;
 import static dev.rowpost.queue.jooq.Tables.PENDING;
+import static dev.rowpost.queue.jooq.Tables.SCHEDULED;
 
 import dev.rowpost.queue.jooq.tables.HistoryTable;
 import dev.rowpost.queue.jooq.tables.LaneTable;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
+import dev.rowpost.queue.jooq.tables.ScheduledTable;
+import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.Field;
 import org.jooq.Record;
+import org.jooq.Table;
 import org.jooq.impl.DSL;
 
 /** A queue's fixed facts, and its own copies of the template tables. */
@@ -26,6 +31,7 @@ record QueueTables(
         int laneCount,
         PendingTable pending,
         ParkedTable parked,
+        ScheduledTable scheduled,
         HistoryTable history,
         LaneTable lanes) {
 
@@ -42,17 +48,32 @@ record QueueTables(
 
     /** Whether a parked event is due in any lane. */
     Condition hasDue() {
-        return hasDue(parked.LANE.in(IntStream.range(0, laneCount)
-                .mapToObj(lane -> DSL.inline((short) lane))
-                .toList()));
+        return hasDue(isAnyLane(parked.LANE));
+    }
+
+    /** Whether a scheduled event is due. */
+    Condition hasDueTimer() {
+        return hasPassed(scheduled, scheduled.LANE, scheduled.DELIVER_AT, isAnyLane(scheduled.LANE));
     }
 
     /** Whether a parked event is due in any of the lanes that meet the condition. */
     Condition hasDue(Condition condition) {
-        return DSL.field(DSL.select(parked.ID)
-                        .from(parked)
-                        .where(condition, parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
-                        .orderBy(parked.LANE, parked.NEXT_ATTEMPT_AT)
+        return hasPassed(parked, parked.LANE, parked.NEXT_ATTEMPT_AT, condition);
+    }
+
+    /** With the lanes listed, a search of an index that starts with the lane reads only the entries that it wants. */
+    private Condition isAnyLane(Field<Short> lane) {
+        return lane.in(IntStream.range(0, laneCount)
+                .mapToObj(number -> DSL.inline((short) number))
+                .toList());
+    }
+
+    private static Condition hasPassed(
+            Table<?> events, Field<Short> lane, Field<OffsetDateTime> time, Condition ofLanes) {
+        return DSL.field(DSL.select(lane)
+                        .from(events)
+                        .where(ofLanes, time.le(Sql.NOW))
+                        .orderBy(lane, time)
                         .limit(DSL.inline(1)))
                 .isNotNull();
     }
@@ -72,6 +93,7 @@ record QueueTables(
                 row.get("lanes", Integer.class),
                 PENDING.rename("_pending_" + id),
                 PARKED.rename("_parked_" + id),
+                SCHEDULED.rename("_scheduled_" + id),
                 HISTORY.rename("_history_" + id),
                 LANE.rename("_lane_" + id));
     }

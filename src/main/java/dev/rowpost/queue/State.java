@@ -17,6 +17,10 @@ public enum State {
     REPLAY("pending"),
     /** Its request has outlasted its claim. If the worker dies, it is sent again when the lease ends. */
     SLOW_REQUEST("leased"),
+    /** A consumer has it from {@code receive}. */
+    RECEIVED("leased"),
+    /** That consumer has called {@code ack} while its lane was locked. It goes to history once the lane is free. */
+    ACKNOWLEDGED("leased"),
     /** It has failed by its own fault, and spent an attempt. */
     ERROR("retrying"),
     /** It has failed while other keys got through. If it fails in the same way again, the fault is its own. */

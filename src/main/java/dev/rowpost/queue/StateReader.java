@@ -52,6 +52,7 @@ final class StateReader {
                     row.getBoolean(6),
                     row.getBoolean(7),
                     row.getBoolean(8),
+                    row.getBoolean(9),
                     !open.isEmpty());
         });
         if (states.size() < queues.size()) {
@@ -76,7 +77,8 @@ final class StateReader {
                         isListedBy.apply("_backfilling_queues"),
                         QUEUE.OUTAGE.isNotNull(),
                         isListedBy.apply("_unbuilt_queues"),
-                        isListedBy.apply("_repairing_queues"))
+                        isListedBy.apply("_repairing_queues"),
+                        ofEach(queues, segments -> segments.queue().hasDueTimer()))
                 .from(QUEUE)
                 .where(QUEUE.ID.eq(any(ids)))
                 .orderBy(function("array_position", INTEGER, ids, QUEUE.ID));

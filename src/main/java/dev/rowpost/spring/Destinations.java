@@ -42,12 +42,17 @@ final class Destinations {
                 .toList();
     }
 
+    /** Those that go to listeners, and so stay within the application. */
+    List<String> queuesOfListeners() {
+        return List.copyOf(listeners.keySet());
+    }
+
     /** The caller hands the sinks to a worker, which closes them. */
-    List<Assignment> assignments(Consumer<Throwable> onThrow) {
+    List<Assignment> assignments(List<String> queues, Consumer<Throwable> onThrow) {
         List<Sink> sinks = new ArrayList<>();
         List<Assignment> assignments = new ArrayList<>();
         try {
-            for (String queue : queues()) {
+            for (String queue : queues) {
                 Options options = new Options("rowpost.queues." + queue, properties.getOrDefault(queue, Map.of()));
                 QueueSettings settings = QueueSettings.read(options);
                 Options sinkOptions = options.section("sink");

@@ -1,8 +1,8 @@
 package dev.rowpost.spring;
 
 import dev.rowpost.api.Event;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Failure;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Handler;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -18,11 +18,11 @@ record Dispatcher(List<ListenerMethod> listeners) implements Handler {
                 .map(listener -> listener.prepare(event))
                 .toList();
         if (calls.isEmpty()) {
-            throw new EventRejectedException(Failure.of(Failure.Kind.REJECTED, "no @RowpostListener that takes it")
+            // During a rolling deploy, a newer instance may have one.
+            throw new FailureException(Failure.of(Failure.Kind.RETRY, "no @RowpostListener that takes it")
                     .withAdvice("Add one")
                     .withMessage("no @RowpostListener of queue " + event.queue() + " takes "
-                            + (event.table() == null ? "type " : "table ") + event.source()
-                            + "; add one, and requeue the event"));
+                            + (event.table() == null ? "type " : "table ") + event.source()));
         }
         for (Callable<@Nullable Object> call : calls) {
             call.call();

@@ -1,6 +1,7 @@
 package dev.rowpost.spring;
 
 import dev.rowpost.Rowpost;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -43,20 +44,61 @@ public class Outbox {
      * @throws IllegalTransactionStateException if there is no open transaction on Rowpost's data source
      */
     public long emit(String queue, String type, Object key, @Nullable Object payload) {
+        String json = json(payload);
+        return traced(queue, type, connection -> Rowpost.emit(connection, queue, type, text(key), json));
+    }
+
+    /**
+     * The same, but the event is scheduled until a time.
+     *
+     * @return the id that it has while it is scheduled. It gets a new one when it is queued.
+     */
+    public long emitAt(String queue, String type, Object key, @Nullable Object payload, Instant deliverAt) {
+        Objects.requireNonNull(deliverAt, "deliverAt");
+        String json = json(payload);
+        return traced(queue, type, connection -> Rowpost.emitAt(connection, queue, type, text(key), json, deliverAt));
+    }
+
+    /** Emits an event to each queue that has subscribed to its type, and returns how many those are. */
+    public int publish(String type, Object key, @Nullable Object payload) {
+        return publish(type, key, payload, null);
+    }
+
+    /** The same, scheduled until a time. Null means now. */
+    public int publish(String type, Object key, @Nullable Object payload, @Nullable Instant deliverAt) {
+        String json = json(payload);
+        return (int)
+                traced("*", type, connection -> (long) Rowpost.publish(connection, type, text(key), json, deliverAt));
+    }
+
+    /** Discards the scheduled events of a type and a key, if the transaction commits. Returns how many. */
+    public long cancel(String queue, String type, Object key) {
+        return inTransaction(connection -> Rowpost.cancel(connection, queue, type, text(key)));
+    }
+
+    /** The same, by the ids that {@link #emitAt} has returned. */
+    public long cancel(String queue, long... ids) {
+        return inTransaction(connection -> Rowpost.cancel(connection, queue, ids));
+    }
+
+    static String text(Object key) {
+        return Objects.requireNonNull(key, "key").toString();
+    }
+
+    private @Nullable String json(@Nullable Object payload) {
+        return payload == null ? null : payloads.obtain().write(payload);
+    }
+
+    private long traced(String queue, String type, ConnectionCallback<Long> emit) {
+        return tracing.obtain().emit(queue, type, trace -> withContext(trace, () -> inTransaction(emit)));
+    }
+
+    private long inTransaction(ConnectionCallback<Long> call) {
         if (transactions.obtain().stream().noneMatch(Transactions::isOpen)) {
             throw new IllegalTransactionStateException(
-                    "Outbox.emit needs an open transaction on Rowpost's data source, so that the event commits with your other writes; call it from a @Transactional method, with REQUIRES_NEW in an after-commit callback");
+                    "Outbox needs an open transaction on Rowpost's data source, so that the event commits with your other writes; call it from a @Transactional method, with REQUIRES_NEW in an after-commit callback");
         }
-        String keyText = Objects.requireNonNull(key, "key").toString();
-        String json = payload == null ? null : payloads.obtain().write(payload);
-        ConnectionCallback<Long> emit = connection -> Rowpost.emit(connection, queue, type, keyText, json);
-        return tracing.obtain()
-                .emit(
-                        queue,
-                        type,
-                        trace -> withContext(
-                                trace,
-                                () -> Objects.requireNonNull(jdbc.obtain().execute(emit))));
+        return Objects.requireNonNull(jdbc.obtain().execute(call));
     }
 
     /** Adds the trace to {@code rowpost.context} for this one event. What the application has put there stays. */

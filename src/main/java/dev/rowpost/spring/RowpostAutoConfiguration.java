@@ -14,6 +14,7 @@ import org.springframework.core.env.Environment;
 /** Rowpost's beans. */
 @AutoConfiguration
 @ConditionalOnClass(name = "org.springframework.jdbc.core.JdbcTemplate")
+@ConditionalOnProperty(name = "rowpost.enabled", matchIfMissing = true)
 @Import({TransactionFollower.class, HealthIndicators.Boot3.class, HealthIndicators.Boot4.class})
 final class RowpostAutoConfiguration {
     private final ConfigurableListableBeanFactory beans;
@@ -28,7 +29,7 @@ final class RowpostAutoConfiguration {
     @Lazy(false)
     @ConditionalOnProperty(name = "rowpost.migrate", havingValue = "true")
     SchemaMigration rowpostSchemaMigration() {
-        return new SchemaMigration(source().dataSource());
+        return new SchemaMigration(source());
     }
 
     @Bean
@@ -53,7 +54,7 @@ final class RowpostAutoConfiguration {
     @Bean(autowireCandidate = false)
     @Lazy
     RowpostTester rowpostTester(WorkerLifecycle worker) {
-        return new RowpostTester(worker);
+        return new RowpostTester(worker, false);
     }
 
     /** Only an injection of the tester stops the worker. Its creation can't, since code that lists all beans creates it. */

@@ -2,15 +2,15 @@ package dev.rowpost.spring;
 
 import dev.rowpost.Rowpost;
 import java.util.Set;
-import javax.sql.DataSource;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.boot.sql.init.dependency.AbstractBeansOfTypeDatabaseInitializerDetector;
 
 /** Installs or upgrades Rowpost's schema, for {@code rowpost.migrate: true}. */
-record SchemaMigration(DataSource database) implements InitializingBean {
+record SchemaMigration(Source source) implements InitializingBean {
     @Override
     public void afterPropertiesSet() {
-        Rowpost.migrate(database);
+        source.requirePostgres();
+        Rowpost.migrate(source.dataSource());
     }
 
     /** Boot runs database initializers in their detectors' order, so this one precedes Flyway, Liquibase and schema.sql. */

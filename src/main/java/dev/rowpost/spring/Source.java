@@ -65,11 +65,30 @@ final class Source {
 
     /** Returns also if the database is down, which the worker waits out. */
     void requireSchema(boolean onlyToEmit) {
-        try (Connection connection = dataSource().getConnection()) {
-            SchemaVersion.require(connection, onlyToEmit);
+        try {
+            check(connection -> SchemaVersion.require(connection, onlyToEmit));
         } catch (ConfigurationException e) {
             throw new ConfigurationException(String.valueOf(e.getMessage())
                     .replace("run `rowpost migrate`", "set rowpost.migrate=true or run `rowpost migrate`"));
+        }
+    }
+
+    void requirePostgres() {
+        check(connection -> {});
+    }
+
+    private interface Check {
+        void run(Connection connection) throws SQLException;
+    }
+
+    private void check(Check check) {
+        try (Connection connection = dataSource().getConnection()) {
+            String product = connection.getMetaData().getDatabaseProductName();
+            if (!product.equals("PostgreSQL")) {
+                throw new ConfigurationException("Rowpost needs PostgreSQL, and the data source is " + product
+                        + "; set rowpost.enabled=false to run without it, as in tests");
+            }
+            check.run(connection);
         } catch (SQLException e) {
             if (!PostgresErrors.isConnectionLoss(e)) {
                 throw new ConfigurationException("Rowpost can't use the data source: " + PostgresErrors.message(e));

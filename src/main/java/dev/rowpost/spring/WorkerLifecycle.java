@@ -1,8 +1,10 @@
 package dev.rowpost.spring;
 
+import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.ConnectionLimit;
 import dev.rowpost.worker.Worker;
 import dev.rowpost.worker.WorkerListener;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -53,7 +55,7 @@ final class WorkerLifecycle implements SmartLifecycle {
         }
         startCheck.run();
         if (delivers && worker == null) {
-            Worker started = open(meters.obtain(), error -> {}).start();
+            Worker started = open(queues(), meters.obtain(), error -> {}).start();
             try {
                 started.awaitStart();
             } catch (InterruptedException e) {
@@ -67,13 +69,13 @@ final class WorkerLifecycle implements SmartLifecycle {
         running = true;
     }
 
-    /** A worker for all queues that hasn't started. It also tells {@code onThrow} of whatever a listener throws. */
-    Worker open(WorkerListener listener, Consumer<Throwable> onThrow) {
+    /** A worker that hasn't started. It also tells {@code onThrow} of whatever a listener throws. */
+    Worker open(List<String> queues, WorkerListener listener, Consumer<Throwable> onThrow) {
         int limit = settings.maxConnections().orElseGet(source::shareOfPool);
         return Worker.open(
                 source.dataSource(),
                 ConnectionLimit.of(OptionalInt.of(limit), settings.targetConnections()),
-                destinations.obtain().assignments(onThrow),
+                destinations.obtain().assignments(queues, onThrow),
                 listener);
     }
 
@@ -119,7 +121,16 @@ final class WorkerLifecycle implements SmartLifecycle {
         return current == null ? "stopped" : current.breakerState(queue);
     }
 
-    private List<String> queues() {
+    List<String> queues() {
         return destinations.obtain().queues();
+    }
+
+    List<String> queuesOfListeners() {
+        return destinations.obtain().queuesOfListeners();
+    }
+
+    /** Makes the scheduled events and the retries due now that would be due at this time. */
+    void makeDue(String queue, Instant time) {
+        QueueStore.open(source.dataSource(), queue).makeDue(time);
     }
 }

@@ -1,7 +1,7 @@
 /**
  * Rowpost in a Spring Boot 3.5 or 4 application. Applications use {@link dev.rowpost.spring.Outbox},
  * {@link dev.rowpost.spring.RowpostListener}, {@link dev.rowpost.spring.Change} and
- * {@link dev.rowpost.spring.RowpostTester}. The beans look for a data source or a JSON mapper only once one of these is
+ * {@link dev.rowpost.spring.RowpostTester}, and tests with no PostgreSQL {@link dev.rowpost.spring.MemoryOutbox}. The beans look for a data source or a JSON mapper only once one of these is
  * used, so an application that uses none starts as before.
  *
  * <p>Read {@code RowpostAutoConfiguration} for the beans, {@code WorkerLifecycle} and {@code Destinations} for the start,

@@ -121,6 +121,7 @@ final class QueueWorker {
         boolean fed = lastState.backfilling()
                 && !probe
                 && backfill.feed(store, accepted, flow.planner().claimSize());
+        fed |= lastState.timerDue() && store.stepTimers(flow.planner().claimSize());
         fed |= lastState.unbuilt() && views.feed(store);
         fed |= lastState.repairing() && !probe && accepted != null && repairer.step(store, accepted);
         return claimNext(queue, probe) || fed;
@@ -166,7 +167,7 @@ final class QueueWorker {
         if (!state.paused()) {
             boolean awaited =
                     (assignment.sink().keepsTransactions() && flow.rowWaits().wantsRetry()) || hasLateAnswers();
-            if (!(awaited || state.pending() || state.unbuilt() || state.undecided())) {
+            if (!(awaited || state.pending() || state.timerDue() || state.unbuilt() || state.undecided())) {
                 // The sink has passed its check, and there is no event to try it with. A probe feeds no backfill or
                 // repair.
                 flow.breaker().recordSuccess();

@@ -123,12 +123,13 @@ function worstFirst(one, other) {
   return TONES.indexOf(one.tone) - TONES.indexOf(other.tone) || lateness(other) - lateness(one);
 }
 
-function details({ views, unbuilt, replaying, leased, awaiting_route: awaitingRoute }) {
+function details({ views, unbuilt, replaying, leased, scheduled, awaiting_route: awaitingRoute }) {
   return [
     views.length > 2 ? `${views.length} views` : views.map((view) => `view ${view}`).join(', '),
     unbuilt > 0 && `${count(unbuilt)} to build`,
     replaying && 'replay running',
     leased > 0 && `${count(leased)} leased`,
+    scheduled > 0 && `${count(scheduled)} scheduled`,
     awaitingRoute > 0 && `${count(awaitingRoute)} waiting for a route`,
   ].filter(Boolean);
 }

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.rowpost.api.Event;
 import dev.rowpost.testing.TestDatabase;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
@@ -18,9 +21,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.env.MapPropertySource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -37,6 +42,11 @@ class ApplicationTest {
         void on(Event event) {
             key.complete(event.keyText());
         }
+    }
+
+    static class OldListener {
+        @RowpostListener(queue = "q", type = "old")
+        void on(Event event) {}
     }
 
     static class UsersTest {
@@ -158,12 +168,69 @@ class ApplicationTest {
         assertThat(test.rowpostTester.drain()).isOne();
     }
 
+    @Test
+    void theTesterDeliversWhatIsDueAtATime() {
+        start(Listener.class);
+        db.run("SELECT rowpost.subscribe('q', '{remind}')");
+        RowpostTester tester = app.getBean(RowpostTester.class);
+        Outbox outbox = app.getBean(Outbox.class);
+        Instant tomorrow = Instant.now().plus(Duration.ofDays(1));
+        inTransaction(status -> {
+            outbox.emitAt("q", "remind", "cancelled", null, tomorrow);
+            outbox.emitAt("q", "remind", "later", null, tomorrow.plusSeconds(3600));
+            assertThat(outbox.publish("remind", "due", null, tomorrow)).isOne();
+            assertThat(outbox.cancel("q", "remind", "cancelled")).isOne();
+        });
+
+        assertThat(tester.drain()).isZero();
+        assertThat(tester.drain(tomorrow)).isOne();
+        assertThat(app.getBean(Listener.class).key).isCompletedWithValue("due");
+    }
+
+    @Test
+    void anUnknownTypeIsRetriedSinceANewerInstanceMayKnowIt() {
+        app.getEnvironment()
+                .getPropertySources()
+                .addFirst(new MapPropertySource("test", Map.of("rowpost.auto-startup", "false")));
+        start(OldListener.class);
+        db.run("SELECT rowpost.emit('q', 'new', 'k', '{}')");
+
+        assertThatThrownBy(app.getBean(RowpostTester.class)::drain)
+                .hasMessage("no @RowpostListener of queue q takes type new");
+
+        assertThat(db.text("SELECT status FROM rowpost.events")).isEqualTo("retrying");
+    }
+
+    @Test
+    void whenDisabledTheOutboxKeepsWhatCommits() {
+        app.getEnvironment()
+                .getPropertySources()
+                .addFirst(new MapPropertySource("test", Map.of("rowpost.enabled", "false")));
+        start(Listener.class);
+        MemoryOutbox outbox = app.getBean(MemoryOutbox.class);
+
+        inTransaction(status -> outbox.emitAt("q", "kept", 1, "payload", Instant.MAX));
+        inTransaction(status -> {
+            outbox.emitAt("q", "kept", 1, null, Instant.MAX);
+            assertThat(outbox.cancel("q", "kept", 1)).isEqualTo(2);
+            status.setRollbackOnly();
+        });
+
+        assertThat(outbox.events())
+                .containsExactly(new MemoryOutbox.Emitted(1, "q", "kept", "1", "payload", Instant.MAX));
+        assertThat(app.containsBean("rowpostWorker")).isFalse();
+    }
+
+    private void inTransaction(Consumer<TransactionStatus> work) {
+        new TransactionTemplate(app.getBean(JdbcTransactionManager.class)).executeWithoutResult(work);
+    }
+
     private void start(Class<?> bean) {
         HikariDataSource pool = db.closeLater(new HikariDataSource());
         pool.setDataSource(db.dataSource());
         pool.setAutoCommit(false);
         pool.setMinimumIdle(0);
-        db.closeLater(app).register(bean, RowpostAutoConfiguration.class);
+        db.closeLater(app).register(bean, RowpostAutoConfiguration.class, DisabledAutoConfiguration.class);
         app.registerBean(DataSource.class, () -> pool);
         app.registerBean(JdbcTransactionManager.class, () -> new JdbcTransactionManager(pool));
         app.registerBean(JsonMapper.class, () -> new JsonMapper());

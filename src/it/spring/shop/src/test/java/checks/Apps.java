@@ -52,7 +52,8 @@ final class Apps {
                 .findFirst()
                 .orElseThrow();
         Class<?> rowpost = ClassUtils.resolveClassName("dev.rowpost.spring.RowpostAutoConfiguration", null);
-        return new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(jackson, rowpost));
+        Class<?> disabled = ClassUtils.resolveClassName("dev.rowpost.spring.DisabledAutoConfiguration", null);
+        return new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(jackson, rowpost, disabled));
     }
 
     static HikariDataSource pool(Database database) {

@@ -104,9 +104,8 @@ class MappingTest {
         basket | {"kind": "checks.MappingTest$Named"}              | field kind can't
         basket | {"byKind": {"checks.MappingTest$Named": ""}}      | field byKind can't
         basket | {"extra": {"@class": "checks.MappingTest$Named"}} | field extra can't
-        other  | {}                                                | no @RowpostListener of queue q takes type other
         """)
-    void anEventThatNoListenerCanTakeFailsWithTheReason(String type, String payload, String reason) {
+    void anEventThatCannotBeMappedFailsWithTheReason(String type, String payload, String reason) {
         database.run("SELECT rowpost.emit('q', '" + type + "', 'k', '" + payload + "')");
 
         Apps.stepped(database, Listeners.class)

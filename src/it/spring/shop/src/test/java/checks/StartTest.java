@@ -5,14 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.rowpost.api.Event;
 import dev.rowpost.spring.Change;
+import dev.rowpost.spring.MemoryOutbox;
 import dev.rowpost.spring.Outbox;
 import dev.rowpost.spring.RowpostListener;
+import dev.rowpost.spring.RowpostTester;
 import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.transaction.annotation.Transactional;
 
@@ -141,8 +145,33 @@ class StartTest {
                         sink + "create-tables=true",
                         sink + "tables.public.items=public.copy",
                         "rowpost.queues.q.batch_size=5")
-                .run(app -> assertThat(Apps.drain(app)).isOne());
+                .run(app -> {
+                    assertThat(Apps.drain(app)).as("with no sink asked for").isZero();
+                    assertThat(app.getBean(RowpostTester.class).withSinks().drain())
+                            .isOne();
+                });
         assertThat(database.lines("TABLE copy")).containsExactly("1");
+    }
+
+    @Test
+    void onH2TheStartSaysWhatToSetAndThatWorks() {
+        ApplicationContextRunner h2 = Apps.bare()
+                .withBean(DataSource.class, () -> new DriverManagerDataSource("jdbc:h2:mem:old"))
+                .withUserConfiguration(Apps.Transactions.class)
+                .withBean(Fine.class)
+                .withBean(Emitter.class);
+        refuses(h2, "the data source is H2; set rowpost.enabled=false");
+        h2 = h2.withPropertyValues("rowpost.migrate=true");
+        refuses(h2, "the data source is H2; set rowpost.enabled=false");
+
+        h2.withPropertyValues("rowpost.enabled=false").run(app -> {
+            assertThat(app).doesNotHaveBean("rowpostHealthIndicator");
+            Apps.transaction(app)
+                    .executeWithoutResult(status -> app.getBean(Outbox.class).emit("q", "kept", 1, null));
+            assertThat(app.getBean(MemoryOutbox.class).events())
+                    .extracting(MemoryOutbox.Emitted::type)
+                    .containsExactly("kept");
+        });
     }
 
     private static void refuses(ApplicationContextRunner runner, String message) {
