@@ -316,18 +316,20 @@ CREATE TABLE rowpost._parked (
     reason text NOT NULL,
     replayed boolean NOT NULL DEFAULT false,
     route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
     cause text,
     advice text,
     fix text,
     CHECK (
 CASE
     WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
-    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
 END),
     CHECK (
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
-    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
@@ -356,6 +358,8 @@ CREATE TABLE rowpost._parked_1 (
     reason text NOT NULL,
     replayed boolean NOT NULL DEFAULT false,
     route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
     cause text,
     advice text,
     fix text,
@@ -363,12 +367,12 @@ CREATE TABLE rowpost._parked_1 (
     CHECK (
 CASE
     WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
-    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
 END),
     CHECK (
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
-    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
@@ -380,6 +384,8 @@ CREATE INDEX _parked_1_lane_key_hash_idx ON rowpost._parked_1 USING btree (lane,
 CREATE INDEX _parked_1_lane_next_attempt_at_id_idx ON rowpost._parked_1 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
 CREATE INDEX _parked_1_route_next_attempt_at_key_hash_idx ON rowpost._parked_1 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
 CREATE INDEX _parked_1_reason_idx ON rowpost._parked_1 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
+CREATE INDEX _parked_1_key_hash_idx ON rowpost._parked_1 USING btree (key_hash) WHERE (status = 'leased'::text);
+CREATE INDEX _parked_1_key_hash_idx1 ON rowpost._parked_1 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
 
 CREATE TABLE rowpost._pending (
     id bigint NOT NULL,
@@ -506,6 +512,43 @@ CREATE TABLE rowpost._replay (
     FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
 );
 
+CREATE TABLE rowpost._scheduled (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
+);
+
+CREATE TABLE rowpost._scheduled_1 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL,
+    PRIMARY KEY (id)
+);
+CREATE INDEX _scheduled_1_lane_deliver_at_id_idx ON rowpost._scheduled_1 USING btree (lane, deliver_at, id);
+CREATE INDEX _scheduled_1_key_hash_deliver_at_idx ON rowpost._scheduled_1 USING btree (key_hash, deliver_at);
+
 CREATE TABLE rowpost._seal (
     queue_id integer NOT NULL,
     sealed_slots smallint[] NOT NULL DEFAULT '{}'::smallint[],
@@ -569,6 +612,14 @@ CREATE TABLE rowpost._stale (
     PRIMARY KEY (id)
 );
 CREATE INDEX _stale_part_capture_id_is_bulk_id_idx ON rowpost._stale USING btree (part, capture_id, is_bulk, id);
+
+CREATE TABLE rowpost._subscription (
+    id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    queue_id integer NOT NULL,
+    type text NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
 
 CREATE TABLE rowpost._suspicion (
     id bigint NOT NULL DEFAULT uuid_hash_extended(gen_random_uuid(), (0)::bigint),
@@ -729,7 +780,8 @@ CREATE VIEW rowpost.queues (
     leased bigint,
     repair text,
     applying bigint,
-    applied bigint
+    applied bigint,
+    scheduled bigint
 );
 
 -- The last repairs of each copied table: running, waiting for an operator, done or cancelled.
@@ -746,14 +798,29 @@ CREATE VIEW rowpost.repairs (
     last_error text
 );
 
+-- The types that publish emits to each queue.
+CREATE VIEW rowpost.subscriptions (
+    queue text,
+    type text
+);
+
 -- Lets the sink write to a table of the target that had rows before its source was captured by a worker, or renamed. Returns whether it was waiting.
 CREATE FUNCTION rowpost.accept_copy(queue text, source regclass) RETURNS boolean;
+
+-- Marks received events as processed. Returns how many receipts were still good.
+CREATE FUNCTION rowpost.ack(queue text, receipts text[]) RETURNS bigint;
 
 -- Sets how long a queue keeps its processed events, or how workers repair its copy. What is left out stays as it is.
 CREATE FUNCTION rowpost.alter_queue(queue text, keep_processed interval DEFAULT NULL::interval, repair text DEFAULT NULL::text) RETURNS void;
 
 -- Asks workers to send the existing rows of one captured table, or of all; with a filter, only those that meet it. Returns an id for each.
 CREATE FUNCTION rowpost.backfill(queue text, source regclass DEFAULT NULL::regclass, filter text DEFAULT NULL::text) RETURNS SETOF bigint;
+
+-- Discards these scheduled events, and returns how many.
+CREATE FUNCTION rowpost.cancel(queue text, ids bigint[]) RETURNS bigint;
+
+-- Discards the scheduled events of a type and a key, and returns how many.
+CREATE FUNCTION rowpost.cancel(queue text, type text, key text) RETURNS bigint;
 
 -- Stops a running backfill. The rows that it has queued are still delivered.
 CREATE FUNCTION rowpost.cancel_backfill(id bigint) RETURNS void;
@@ -779,23 +846,41 @@ CREATE FUNCTION rowpost.confirm_repair(queue text, source regclass) RETURNS bigi
 -- Creates a queue. Repeating it is harmless. Lanes are fixed; a keep_processed of 0 keeps no history.
 CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval, repair text DEFAULT 'exact'::text) RETURNS void;
 
--- Discards failed, retrying, leased or held events, and returns how many. Events that were held behind them become pending.
+-- Discards failed, retrying, leased, held or scheduled events, and returns how many. Events that were held behind them become pending.
 CREATE FUNCTION rowpost.discard(queue text, ids bigint[]) RETURNS bigint;
 
 -- Drops a queue with its triggers and history. Undelivered events need force.
 CREATE FUNCTION rowpost.drop_queue(queue text, force boolean DEFAULT false) RETURNS void;
 
--- Queues an application's own event in its transaction, for stream sinks. Returns its id.
+-- Queues an application's own event in its transaction, for stream sinks and consumers. Returns its id.
 CREATE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) RETURNS bigint;
 
--- Gives an existing role admin, worker, operator, monitor or emitter access, on one queue or on all.
+-- The same, but the event is scheduled until deliver_at.
+CREATE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb, deliver_at timestamp with time zone) RETURNS bigint;
+
+-- Lets leases end this long from now. Returns how many receipts were still good.
+CREATE FUNCTION rowpost.extend_lease(queue text, receipts text[], lease interval) RETURNS bigint;
+
+-- Gives an existing role admin, worker, operator, monitor, emitter or consumer access, on one queue or on all.
 CREATE FUNCTION rowpost.grant_access(role text, access text, queue text DEFAULT NULL::text) RETURNS void;
+
+-- Frees space, follows DDL and builds views, for queues that have no worker. Call it outside a transaction, every few seconds.
+CREATE FUNCTION rowpost.maintain() RETURNS ;
+
+-- Has received events retried, or failed after twelve attempts. Returns how many receipts were still good.
+CREATE FUNCTION rowpost.nack(queue text, receipts text[], error text, retry_in interval DEFAULT NULL::interval) RETURNS bigint;
 
 -- Stops delivery once the current batches end. Capture goes on.
 CREATE FUNCTION rowpost.pause(queue text) RETURNS void;
 
+-- Emits an event to each queue that has subscribed to its type, and returns how many those are.
+CREATE FUNCTION rowpost.publish(type text, key text, payload jsonb, deliver_at timestamp with time zone DEFAULT NULL::timestamp with time zone) RETURNS integer;
+
 -- Drops all events and history of a queue, and frees their space. The copy then needs repair.
 CREATE FUNCTION rowpost.purge(queue text) RETURNS void;
+
+-- Leases a queue's next events, at most one of a key. Returns the columns of rowpost.events, and a receipt for ack or nack.
+CREATE FUNCTION rowpost.receive(queue text, max_events integer DEFAULT 100, lease interval DEFAULT '00:00:30'::interval) RETURNS SETOF rowpost._received;
 
 -- Sends processed and skipped events from history again, with their first ids, and returns how many. It needs since or ids.
 CREATE FUNCTION rowpost.replay(queue text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, source text DEFAULT NULL::text, ids bigint[] DEFAULT NULL::bigint[]) RETURNS bigint;
@@ -812,5 +897,14 @@ CREATE FUNCTION rowpost.resume(queue text) RETURNS void;
 -- Takes an access level from a role, on one queue or on all.
 CREATE FUNCTION rowpost.revoke_access(role text, access text, queue text DEFAULT NULL::text) RETURNS void;
 
+-- Has publish emit these types to a queue. A type may end in *. Repeating it is harmless.
+CREATE FUNCTION rowpost.subscribe(queue text, types text[]) RETURNS void;
+
+-- Turns an event's before, after or key into a row of its table: to_row(NULL::orders, after).
+CREATE FUNCTION rowpost.to_row(of_table anyelement, texts jsonb) RETURNS anyelement;
+
 -- Removes the triggers of a table or view; queued events stay. With a NULL source, forgets the captured tables that were dropped.
 CREATE FUNCTION rowpost.uncapture(queue text, source regclass) RETURNS void;
+
+-- Ends these subscriptions of a queue. Its queued and scheduled events stay.
+CREATE FUNCTION rowpost.unsubscribe(queue text, types text[]) RETURNS void;

@@ -229,6 +229,7 @@ BEGIN
             CREATE INDEX ON rowpost._parked%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
             CREATE INDEX ON rowpost._parked%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');
             CREATE INDEX ON rowpost._parked%1$s (key_hash) WHERE status = 'leased';
+            CREATE INDEX ON rowpost._parked%1$s (key_hash) WHERE reason IN ('behind_key', 'replay');
             $sql$, suffix);
     END LOOP;
 END $$;

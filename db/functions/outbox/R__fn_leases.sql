@@ -1,5 +1,5 @@
 -- A received event is parked as leased, so it holds its key as any parked event does. It has no next_attempt_at, so no claim reads it.
--- Its receipt is the queue's id, the event's id and a random number.
+-- Its receipt is the queue's id, the event's id, its lane and a random number.
 --
 -- A consumer may keep its transaction open, and with it the lanes that receive has locked. So nothing here waits for a lane. If ack
 -- finds the lane locked, it only notes the answer, and _end_consumer_leases moves the event to history later.
@@ -27,7 +27,7 @@ BEGIN
                 INSERT INTO _parked_%1$s (%3$s, status, reason, lease_ends_at, receipt) SELECT %3$s, 'leased', 'received', $2, %4$s FROM moved
                 RETURNING id
             )
-            $sql$ END || 'SELECT ARRAY(TABLE leased)', queue_id, one.stored_in, _event_columns(), $sql$concat_ws('-', $3, id, $4)$sql$)
+            $sql$ END || 'SELECT ARRAY(TABLE leased)', queue_id, one.stored_in, _event_columns(), $sql$concat_ws('-', $3, id, lane, $4)$sql$)
             INTO ids USING one.places, ends_at, queue_id, token;
         leased := leased || ids;
     END LOOP;
@@ -38,7 +38,7 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._good_receipts_sql(q rowpost._queue, receipts text[]) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    form constant text := '^[0-9]+-[0-9]{1,18}-[0-9a-f]+$';
+    form constant text := '^[0-9]+-[0-9]{1,18}-[0-9]{1,3}-[0-9a-f]+$';
     wrong record;
 BEGIN
     IF receipts IS NULL THEN
@@ -78,16 +78,20 @@ RETURN pg_catalog.set_config('idle_in_transaction_session_timeout', ceil(extract
 CREATE OR REPLACE FUNCTION rowpost._mark_received(queue_id integer, condition text, receipts text[]) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    lanes smallint[];
+    lanes smallint[] := ARRAY(SELECT DISTINCT split_part(unnest(receipts), '-', 3));
     hashes bigint[];
+    any_held boolean;
 BEGIN
-    EXECUTE format('SELECT ARRAY(SELECT lane FROM _lane_%1$s WHERE lane = ANY (ARRAY(SELECT DISTINCT lane FROM _parked_%1$s WHERE %2$s))
-        FOR UPDATE SKIP LOCKED)', queue_id, condition) INTO lanes USING receipts;
+    EXECUTE format('SELECT ARRAY(SELECT lane FROM _lane_%s WHERE lane = ANY ($1) FOR UPDATE SKIP LOCKED)', queue_id) INTO lanes USING lanes;
     IF lanes = '{}' THEN
         RETURN 0;
     END IF;
     hashes := _end_parked(queue_id, quote_literal('p'), format('%s AND lane + 0 = ANY (%L)', condition, lanes), receipts);
-    IF EXISTS (SELECT FROM _parked_keys(queue_id, hashes, '{}', false)) THEN
+    -- Mostly no key holds an event, and one pass over a small index shows that.
+    EXECUTE format($sql$
+        SELECT true FROM _parked_%s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND reason IN ('behind_key', 'replay') LIMIT 1
+        $sql$, queue_id) INTO any_held USING hashes;
+    IF any_held THEN
         PERFORM _release(queue_id, hashes, 1, per_listing => 1), _touch_lanes(queue_id, lanes);
     END IF;
     RETURN cardinality(hashes);

@@ -15,11 +15,12 @@ DECLARE
     lanes smallint[];
     any_timer boolean;
 BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
     WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(%1$s))
     SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
         SELECT locked.lane, timers
         FROM (SELECT ((first_lane + generate_series(1, %2$s)) %% %2$s)::smallint) in_turn (number),
-            LATERAL (SELECT count(*) FROM (%3$s LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (%6$s LIMIT wanted) few) events (events),
             LATERAL (SELECT count(*) FROM (%4$s ORDER BY deliver_at LIMIT wanted) few) timers (timers),
             LATERAL (SELECT lane FROM _lane_%1$s WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
             generate_series(1, events + timers)
@@ -38,25 +39,34 @@ BEGIN
             AND (stored_in <> '_parked_%1$s'::regclass OR (%5$s AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
         FROM (SELECT * FROM unnest(lanes) number, LATERAL (%3$s LIMIT depth) of_lane LIMIT depth) e);
 END $body$
-        $ddl$, q.id, q.lanes, _lane_events_sql(q), due_timers, _leased_keys_sql(q.id));
+        $ddl$, q.id, q.lanes, _lane_events_sql(q, 'ASC'), due_timers, _leased_keys_sql(q.id), _lane_events_sql(q, 'DESC'));
 END $$;
 
--- The query for the next events of the lane "number": the parked ones that are due, and then the pending ones by id. It leaves out
--- what is sealed, by the names in "open".
-CREATE OR REPLACE FUNCTION rowpost._lane_events_sql(q rowpost._queue) RETURNS text
-LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT format($sql$
-                (%2$s FROM _parked_%1$s WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at, id)
-                UNION ALL (%3$s
-                    (%2$s FROM ONLY _pending_%1$s WHERE (TABLE open) = '{}' AND lane = number ORDER BY id)
-                    UNION ALL (%2$s FROM ONLY _pending_%1$s WHERE (TABLE open) <> '{}' AND part IS NULL AND abs(lane) = number ORDER BY id)
+-- The query for the events of the lane "number": the parked ones that are due, and then the pending ones by id, in this direction.
+-- It leaves out what is sealed, by the names in "open".
+CREATE OR REPLACE FUNCTION rowpost._lane_events_sql(q rowpost._queue, direction text) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    columns constant text := 'id, key_hash, size, tableoid AS stored_in, ctid AS place';
+    segments constant text := (
+        SELECT string_agg(format($sql$
+                    UNION ALL (SELECT %1$s FROM %2$s
+                        WHERE (SELECT names = '{}' OR %2$L = ANY (names) FROM open) AND lane = number ORDER BY id %3$s)$sql$,
+            columns, concat('_pending_', q.id, '_', slot), direction), '' ORDER BY slot)
+        FROM _segment WHERE queue_id = q.id AND kind = 'pending');
+BEGIN
+    RETURN format($sql$
+                (SELECT %2$s FROM _parked_%1$s
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at %3$s, id %3$s)
+                UNION ALL (
+                    (SELECT %2$s FROM ONLY _pending_%1$s WHERE (TABLE open) = '{}' AND lane = number ORDER BY id %3$s)
                     UNION ALL (
-                        SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                            %2$s FROM ONLY _pending_%1$s WHERE part = open_part AND abs(lane) = number ORDER BY id LIMIT depth) of_part
-                        WHERE (TABLE open) <> '{}' AND queue_id = %1$s ORDER BY id)
-                    ORDER BY id)$sql$, q.id, columns, string_agg(format($sql$
-                    (%1$s FROM %2$s WHERE (SELECT names = '{}' OR %2$L = ANY (names) FROM open) AND lane = number ORDER BY id) UNION ALL$sql$,
-        columns, concat('_pending_', q.id, '_', slot)), '' ORDER BY slot))
-    FROM _segment, (VALUES ('SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place')) found (columns)
-    WHERE queue_id = q.id AND kind = 'pending' GROUP BY columns
-$$;
+                        SELECT * FROM (
+                            SELECT %2$s FROM ONLY _pending_%1$s WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT %2$s FROM ONLY _pending_%1$s WHERE part = open_part AND abs(lane) = number ORDER BY id %3$s LIMIT depth
+                            ) of_part WHERE queue_id = %1$s
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id %3$s)%4$s
+                    ORDER BY id %3$s)$sql$, q.id, columns, direction, segments);
+END $$;

@@ -234,7 +234,7 @@ class ReceiveTest extends OutboxScene {
             ack('q', NULL)                          | receipts is NULL
             ack('q', '{NULL}')                      | NULL is no receipt
             ack('q', '{1-x-1}')                     | '1-x-1' is no receipt
-            ack('q', '{11-5-ab}')                   | receipt '11-5-ab' is of another queue than 'q'
+            ack('q', '{11-5-0-ab}')                   | receipt '11-5-0-ab' is of another queue than 'q'
             nack('q', '{}', NULL)                   | nack needs an error
             nack('q', '{}', 'e', '-1 s')            | retry_in must be from 0 to 30 days
             to_row(1, '{}')                         | to_row needs a table's type

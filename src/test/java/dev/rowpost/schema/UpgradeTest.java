@@ -67,6 +67,7 @@ class UpgradeTest {
         if (version >= 3) {
             assertSafeDefaultsGoOn();
             assertRepairGoesOn();
+            assertOutboxGoesOn();
         }
         assertThat(db.number("SELECT sum(pending + retrying + held) FROM rowpost.queues"))
                 .isZero();
@@ -99,6 +100,15 @@ class UpgradeTest {
                     .containsSubsequence(events.split(";", -1)));
         }
         assertThat(db.lines("SELECT DISTINCT state FROM rowpost.backfills")).containsOnly("done", "cancelled");
+    }
+
+    private void assertOutboxGoesOn() {
+        db.run("SELECT rowpost.publish('order.new', '4', '{}')");
+
+        assertThat(db.lines("SELECT source, rowpost.ack('outbox', ARRAY[receipt]) FROM rowpost.receive('outbox')"))
+                .containsExactly("order.leased|1", "order.pending|1", "order.new|1");
+        assertThat(db.number("SELECT rowpost.cancel('outbox', 'order.scheduled', '2')"))
+                .isOne();
     }
 
     private void assertTablesGoOn() {

@@ -8,7 +8,7 @@ import java.util.Map;
 final class Version3State {
     private Version3State() {}
 
-    /** A cancelled replay, each way to leave columns out, a view in a time zone, a Kafka producer, and a repair. */
+    /** A cancelled replay, each way to leave columns out, a view in a time zone, a Kafka producer, a repair, and an outbox. */
     static void fill(Database db) {
         db.run("""
         CREATE TABLE visit (id int PRIMARY KEY, name text, at timestamptz DEFAULT '2027-01-02 03:00Z', photo bytea);
@@ -28,5 +28,9 @@ final class Version3State {
         CREATE TABLE room (id int PRIMARY KEY);
         SELECT rowpost.create_queue('repairs'), rowpost.capture('repairs', 'room'), rowpost.purge('repairs');
         INSERT INTO room VALUES (1); SELECT rowpost._start_repairs('repairs', true, '1 day');""");
+        db.run("""
+        SELECT rowpost.create_queue('outbox', lanes => 1), rowpost.subscribe('outbox', '{order.*}');
+        SELECT rowpost.publish('order.leased', '1', '{}'), rowpost.publish('order.scheduled', '2', '{}', '2100-01-01Z');
+        SELECT rowpost.receive('outbox', lease => '100 ms'); SELECT rowpost.publish('order.pending', '3', '{}');""");
     }
 }

@@ -60,6 +60,48 @@ CREATE DOMAIN rowpost._image AS public.hstore;
 
 
 --
+-- Name: _next_event; Type: TYPE; Schema: rowpost; Owner: -
+--
+
+CREATE TYPE rowpost._next_event AS (
+	id bigint,
+	lane smallint,
+	key_hash bigint,
+	size integer,
+	stored_in regclass,
+	place tid,
+	is_free boolean
+);
+
+
+--
+-- Name: _received; Type: TYPE; Schema: rowpost; Owner: -
+--
+
+CREATE TYPE rowpost._received AS (
+	id bigint,
+	queue text,
+	status text,
+	op text,
+	source text,
+	key jsonb,
+	before jsonb,
+	after jsonb,
+	txid bigint,
+	captured_at timestamp with time zone,
+	attempts integer,
+	last_error text,
+	next_attempt_at timestamp with time zone,
+	processed_at timestamp with time zone,
+	context jsonb,
+	replayed boolean,
+	reason text,
+	route text,
+	receipt text
+);
+
+
+--
 -- Name: _add_backfill_filter(bigint, regclass, text, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -498,7 +540,7 @@ BEGIN
             SELECT CASE relkind WHEN 'S' THEN 'SEQUENCE' ELSE 'TABLE' END || ' rowpost.' || quote_ident(relname), relacl
             FROM pg_class WHERE relnamespace = 'rowpost'::regnamespace
             UNION ALL
-            SELECT 'FUNCTION ' || oid::regprocedure, coalesce(proacl, acldefault('f', proowner))
+            SELECT 'ROUTINE ' || oid::regprocedure, coalesce(proacl, acldefault('f', proowner))
             FROM pg_proc WHERE pronamespace = 'rowpost'::regnamespace AND proowner = _owner()
                 AND proname !~ '^_capture_[0-9]+$' -- see _generate_capture
                 AND NOT EXISTS (
@@ -512,6 +554,7 @@ BEGIN
             SELECT DISTINCT p.object, p.privilege, quote_ident(g.role) AS role
             FROM _grant g JOIN pg_roles r ON r.rolname = g.role AND r.oid <> _owner()
             JOIN _privileges() p ON p.access = g.access AND coalesce(p.queue_id = g.queue_id, true)
+                AND (g.queue_id IS NULL OR NOT p.needs_all_queues)
             UNION ALL
             SELECT 'SEQUENCE rowpost._lastval', 'SELECT', 'PUBLIC'
         )
@@ -774,7 +817,7 @@ CREATE FUNCTION rowpost._backfill_step(queue text, chunk integer, for_copy boole
     SET standard_conforming_strings TO 'on'
     AS $_$
 DECLARE
-    q _queue := _queue_for(queue, '{worker}');
+    q _queue := _queue_for(queue, '{worker,consumer}');
     b _backfill;
     c _capture;
     unsent boolean;
@@ -871,9 +914,9 @@ CREATE FUNCTION rowpost._begin_grant(role text, access text, queue text) RETURNS
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    IF access IS NULL OR access NOT IN ('admin', 'worker', 'operator', 'monitor', 'emitter') THEN
+    IF access IS NULL OR access NOT IN ('admin', 'worker', 'operator', 'monitor', 'emitter', 'consumer') THEN
         RAISE invalid_parameter_value USING MESSAGE = format('%L is no access level', access),
-            HINT = 'Use admin, worker, operator, monitor or emitter.';
+            HINT = 'Use admin, worker, operator, monitor, emitter or consumer.';
     END IF;
     PERFORM _lock_installation();
     -- A GRANT on a segment fails if the janitor truncates it meanwhile.
@@ -949,7 +992,10 @@ BEGIN
             AND NOT EXISTS (
                 SELECT FROM pg_stat_get_activity(l.pid) a
                 WHERE l.pid IS NOT NULL AND substring(a.application_name, '^rowpost (?:claim|step) [0-9]+ ([0-9]{1,15}) ')::bigint
-                    > extract(epoch FROM clock_timestamp()) * 1000 - patience_ms));
+                    > extract(epoch FROM clock_timestamp()) * 1000 - patience_ms)
+        EXCEPT
+        SELECT virtualtransaction FROM pg_locks -- See _note_consumer.
+        WHERE locktype = 'advisory' AND database = here AND classid = '_received'::regtype AND objid::bigint > _epoch_seconds() - patience_ms / 1000);
     IF seen <> '{}' THEN
         PERFORM pg_sleep(0.05);
         RETURN QUERY
@@ -1126,6 +1172,134 @@ END $$;
 
 
 --
+-- Name: _cancel(text, text, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel(queue text, type text, key text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    cancelled bigint;
+BEGIN
+    EXECUTE format('SELECT %s($1, $2, $3)', _emitter_function(queue, '_cancel_', '(text,text,bigint[])')) INTO cancelled USING type, key, ids;
+    RETURN cancelled;
+END $_$;
+
+
+--
+-- Name: _cancel_1(text, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel_1(type text, key_text text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _discard_scheduled(1, coalesce(ids, ARRAY(
+        SELECT id FROM _scheduled_1 WHERE key_hash = _emitted_key_hash(key_text) AND key -> 'key' = key_text AND image -> 'type' = type)));
+END $$;
+
+
+--
+-- Name: _cancel_2(text, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel_2(type text, key_text text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _discard_scheduled(2, coalesce(ids, ARRAY(
+        SELECT id FROM _scheduled_2 WHERE key_hash = _emitted_key_hash(key_text) AND key -> 'key' = key_text AND image -> 'type' = type)));
+END $$;
+
+
+--
+-- Name: _cancel_3(text, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel_3(type text, key_text text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _discard_scheduled(3, coalesce(ids, ARRAY(
+        SELECT id FROM _scheduled_3 WHERE key_hash = _emitted_key_hash(key_text) AND key -> 'key' = key_text AND image -> 'type' = type)));
+END $$;
+
+
+--
+-- Name: _cancel_4(text, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel_4(type text, key_text text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _discard_scheduled(4, coalesce(ids, ARRAY(
+        SELECT id FROM _scheduled_4 WHERE key_hash = _emitted_key_hash(key_text) AND key -> 'key' = key_text AND image -> 'type' = type)));
+END $$;
+
+
+--
+-- Name: _cancel_5(text, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel_5(type text, key_text text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _discard_scheduled(5, coalesce(ids, ARRAY(
+        SELECT id FROM _scheduled_5 WHERE key_hash = _emitted_key_hash(key_text) AND key -> 'key' = key_text AND image -> 'type' = type)));
+END $$;
+
+
+--
+-- Name: _cancel_6(text, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel_6(type text, key_text text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _discard_scheduled(6, coalesce(ids, ARRAY(
+        SELECT id FROM _scheduled_6 WHERE key_hash = _emitted_key_hash(key_text) AND key -> 'key' = key_text AND image -> 'type' = type)));
+END $$;
+
+
+--
+-- Name: _cancel_7(text, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel_7(type text, key_text text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _discard_scheduled(7, coalesce(ids, ARRAY(
+        SELECT id FROM _scheduled_7 WHERE key_hash = _emitted_key_hash(key_text) AND key -> 'key' = key_text AND image -> 'type' = type)));
+END $$;
+
+
+--
+-- Name: _cancel_8(text, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel_8(type text, key_text text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _discard_scheduled(8, coalesce(ids, ARRAY(
+        SELECT id FROM _scheduled_8 WHERE key_hash = _emitted_key_hash(key_text) AND key -> 'key' = key_text AND image -> 'type' = type)));
+END $$;
+
+
+--
 -- Name: _cancel_refused_rows(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -1205,21 +1379,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17715'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17791'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17715'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17791'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17715'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17791'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17715'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17791'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -1236,7 +1410,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17715", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17715", "name": "public.products", "epoch": "17715 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17791", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17791", "name": "public.products", "epoch": "17791 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1359,8 +1533,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18386, '{"id": 1}');
-            was := _with_former_names(was, 18386, '{"id": 1}');
+            image := _with_former_names(image, 18547, '{"id": 1}');
+            was := _with_former_names(was, 18547, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1434,7 +1608,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 11, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18525", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18525", "name": "public.room", "epoch": "18525 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "789"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 11, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18703", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18703", "name": "public.room", "epoch": "18703 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "789"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1577,7 +1751,7 @@ BEGIN
         PERFORM _capture_truncate(3, TG_RELID);
         RETURN NULL;
     END IF;
-    IF NOT '{"17722": true, "17727": true}'::jsonb ? TG_RELID::text THEN
+    IF NOT '{"17798": true, "17803": true}'::jsonb ? TG_RELID::text THEN
         IF TG_OP <> 'DELETE' AND strpos(concat(current_setting('rowpost.noted_3', true)), concat('(', TG_RELID, ')')) = 0 THEN
             PERFORM _note_new_partition(3, TG_RELID, NEW.ctid, NEW.xmin, NEW.cmin);
         END IF;
@@ -1592,7 +1766,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17722", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17722", "name": "public.Stock", "epoch": "17722 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17798", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17798", "name": "public.Stock", "epoch": "17798 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1725,7 +1899,7 @@ BEGIN
         removed := removed;
         added := added;
     ELSE
-        names := _sent_columns(_capture_now('{"id": 4, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17984", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17984", "name": "public.no_key", "epoch": "17984 16571 14", "owner": "10", "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}, "queue_id": 2, "key_kinds": [], "key_names": [], "table_name": "no_key", "captured_by": "postgres", "schema_name": "public", "known_columns": ["word"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID, @ image), @ image);
+        names := _sent_columns(_capture_now('{"id": 4, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18094", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18094", "name": "public.no_key", "epoch": "18094 16571 14", "owner": "10", "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}, "queue_id": 2, "key_kinds": [], "key_names": [], "table_name": "no_key", "captured_by": "postgres", "schema_name": "public", "known_columns": ["word"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID, @ image), @ image);
         removed := removed & names;
         added := added & names;
     END IF;
@@ -1804,8 +1978,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17992, '{"id": 1}');
-            was := _with_former_names(was, 17992, '{"id": 1}');
+            image := _with_former_names(image, 18102, '{"id": 1}');
+            was := _with_former_names(was, 18102, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1823,8 +1997,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17999, '{"id": 1}');
-            was := _with_former_names(was, 17999, '{"id": 1}');
+            image := _with_former_names(image, 18109, '{"id": 1}');
+            was := _with_former_names(was, 18109, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1842,8 +2016,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 18011, '{"about": 1}');
-            was := _with_former_names(was, 18011, '{"about": 1}');
+            image := _with_former_names(image, 18121, '{"about": 1}');
+            was := _with_former_names(was, 18121, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -1917,7 +2091,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18130", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18130", "name": "public.orders", "epoch": "18130 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18257", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18257", "name": "public.orders", "epoch": "18257 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2070,7 +2244,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18246", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18246", "name": "shop.item", "epoch": "18246 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18390", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18390", "name": "shop.item", "epoch": "18390 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2192,21 +2366,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18394'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18555'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18394'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18555'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18394'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('18555'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18394'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18555'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -2223,7 +2397,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18394", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18394", "name": "public.guest", "epoch": "18394 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "783"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18555", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18555", "name": "public.guest", "epoch": "18555 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "783"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2346,21 +2520,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18386'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18547'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18386'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18547'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_9', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_9', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18386'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18547'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_9', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18386'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_9', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18547'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_9', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_9', 'on', true) END;
     ELSE
@@ -2377,7 +2551,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 9, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18386", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18386", "name": "public.visit", "epoch": "18386 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 9, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18547", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18547", "name": "public.visit", "epoch": "18547 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2902,6 +3076,8 @@ CREATE FUNCTION rowpost._change_event() RETURNS trigger
     AS $_$
 DECLARE
     wanted text;
+    payload jsonb;
+    is_corrected boolean;
     q _queue;
     lane smallint;
     list constant text := 'rowpost.changed_events_' || (OLD.id & 63)::text;
@@ -2911,15 +3087,24 @@ BEGIN
             HINT = 'Events come from triggers and rowpost.emit. To drop one, set its status to ''discarded''.';
     END IF;
     wanted := NEW.status;
+    payload := NEW.after;
+    is_corrected := payload::text IS DISTINCT FROM OLD.after::text;
     NEW.status := OLD.status;
-    IF NEW IS DISTINCT FROM OLD THEN
-        RAISE feature_not_supported USING MESSAGE = 'only an event''s status can be changed',
+    NEW.after := OLD.after;
+    IF NEW IS DISTINCT FROM OLD OR is_corrected AND OLD.op <> 'm' THEN
+        RAISE feature_not_supported USING MESSAGE = 'only an event''s status can be changed, and the payload of an emitted one',
             HINT = 'To send other values, update the source row.';
+    ELSIF is_corrected AND (OLD.status NOT IN ('failed', 'retrying') OR wanted IS DISTINCT FROM 'pending') THEN
+        RAISE feature_not_supported USING MESSAGE = format('event %s is %s, and can''t be corrected as %L', OLD.id, OLD.status, wanted),
+            HINT = 'To correct a failed or retrying event, set its after, and its status to ''pending''.';
     END IF;
     NEW.status := wanted;
+    NEW.after := payload;
 
     IF wanted = OLD.status THEN
         RETURN NEW;
+    ELSIF OLD.status = 'scheduled' AND wanted = 'discarded' THEN
+        RETURN CASE WHEN _discard_scheduled((_queue_for(OLD.queue, '{operator,admin}')).id, ARRAY[OLD.id]) > 0 THEN NEW END;
     ELSIF OLD.status NOT IN ('failed', 'retrying', 'held', 'leased') OR wanted IS NULL OR wanted NOT IN ('pending', 'discarded')
         OR OLD.status = 'leased' AND wanted = 'pending' THEN
         RAISE feature_not_supported USING MESSAGE = format('event %s is %s, and can''t become %L', OLD.id, OLD.status, wanted),
@@ -2938,6 +3123,10 @@ BEGIN
         PERFORM set_config('rowpost.locked_lanes', format('%s(%s %s)', current_setting('rowpost.locked_lanes', true), q.id, locked), true)
         FROM unnest(_lock_lanes_of(q.id, ARRAY[OLD.id])) locked;
     END LOOP;
+    IF is_corrected THEN
+        EXECUTE format('UPDATE _parked_%s SET image = $2, size = pg_column_size($2) + coalesce(octet_length(context), 0) WHERE id = $1', q.id)
+            USING OLD.id, _emitted_image(OLD.source, payload);
+    END IF;
     PERFORM set_config(list, format('%s%s %s %s,', current_setting(list, true), q.id, wanted, OLD.id), true);
     RETURN NEW;
 END $_$;
@@ -2975,7 +3164,7 @@ BEGIN
     WHEN 'RELEASE' THEN
         PERFORM _release(queue_id, hashes, 4);
     END CASE;
-    EXECUTE format('UPDATE _lane_%s SET crashes = crashes WHERE lane = ANY ($1)', queue_id) USING lanes; -- See _lock_lanes_of.
+    PERFORM _touch_lanes(queue_id, lanes);
 END $_$;
 
 
@@ -3165,6 +3354,25 @@ END $$;
 
 
 --
+-- Name: _check_event(text, text, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._check_event(type text, key text, deliver_at timestamp with time zone) RETURNS void
+    LANGUAGE plpgsql STABLE
+    AS $$
+BEGIN
+    IF type IS NULL OR length(type) NOT BETWEEN 1 AND 1000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'an emitted event''s type must have 1 to 1000 characters';
+    ELSIF key IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'an emitted event needs a key',
+            HINT = 'Events of one key are delivered in order. Where order doesn''t matter, use gen_random_uuid()::text.';
+    ELSIF deliver_at > now() + interval '100 years' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'deliver_at must be within 100 years';
+    END IF;
+END $$;
+
+
+--
 -- Name: _check_except_tables(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3209,6 +3417,22 @@ CREATE FUNCTION rowpost._check_keep_processed(keep_processed interval) RETURNS v
 BEGIN
     IF keep_processed IS NULL OR keep_processed NOT BETWEEN '0' AND '100 years' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'keep_processed must be an interval from 0 to 100 years';
+    END IF;
+END $$;
+
+
+--
+-- Name: _check_lease(interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._check_lease(lease interval) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    IF lease IS NULL OR lease NOT BETWEEN '100 ms' AND '24 hours' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'lease must be from 100 milliseconds to 24 hours',
+            HINT = 'For longer work, call rowpost.extend_lease before the lease ends.';
     END IF;
 END $$;
 
@@ -3289,6 +3513,31 @@ BEGIN
         RAISE wrong_object_type USING MESSAGE = format('%s is a temporary, system or Rowpost table', source),
             HINT = 'Capture one of the application''s permanent tables.';
     END IF;
+END $$;
+
+
+--
+-- Name: _check_type_patterns(text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._check_type_patterns(patterns text[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    pattern text;
+BEGIN
+    IF patterns IS NULL OR cardinality(patterns) NOT BETWEEN 1 AND 1000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'types must list 1 to 1000 types', HINT = 'For example: ''{order.*, user.created}''.';
+    END IF;
+    FOREACH pattern IN ARRAY patterns LOOP
+        IF pattern IS NULL OR length(pattern) NOT BETWEEN 1 AND 1000 THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'each of the types must have 1 to 1000 characters';
+        ELSIF strpos(pattern, '*') NOT IN (0, length(pattern)) THEN
+            RAISE invalid_parameter_value USING MESSAGE = format('type %L has a * before its end', pattern),
+                HINT = 'Only the last character may be a *, as in order.*.';
+        END IF;
+    END LOOP;
 END $$;
 
 
@@ -3962,6 +4211,12 @@ BEGIN
         CREATE INDEX ON _parked_%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');
+        CREATE INDEX ON _parked_%1$s (key_hash) WHERE status = 'leased';
+        CREATE INDEX ON _parked_%1$s (key_hash) WHERE reason IN ('behind_key', 'replay');
+        CREATE TABLE rowpost._scheduled_%1$s (LIKE _scheduled INCLUDING DEFAULTS, PRIMARY KEY (id))
+            WITH (autovacuum_vacuum_scale_factor = 0.02, vacuum_truncate = off);
+        CREATE INDEX ON _scheduled_%1$s (lane, deliver_at, id);
+        CREATE INDEX ON _scheduled_%1$s (key_hash, deliver_at);
         CREATE TABLE rowpost._history_%1$s (LIKE _history INCLUDING DEFAULTS) PARTITION BY LIST (slot);
         -- History has no key, and without this a publication of all tables would forbid purge to delete from it.
         ALTER TABLE _history_%1$s REPLICA IDENTITY FULL;
@@ -3971,6 +4226,9 @@ BEGIN
         -- sees a sequence's newest value, and setting it leaves no dead row.
         CREATE SEQUENCE rowpost._pointer_%1$s;
         CREATE SEQUENCE rowpost._moved_%1$s;
+        -- When receive was last called, and when the janitor then last came.
+        CREATE SEQUENCE rowpost._received_%1$s;
+        CREATE SEQUENCE rowpost._tidied_%1$s;
         SELECT setval('_pointer_%1$s', 1);
         $ddl$, q.id, q.lanes);
     INSERT INTO _cut (queue_id, last_id, is_open) SELECT q.id, last_value + 1000, true FROM _event_id;
@@ -4357,6 +4615,31 @@ END $$;
 
 
 --
+-- Name: _discard_scheduled(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._discard_scheduled(queue_id integer, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    discarded bigint;
+BEGIN
+    EXECUTE format($sql$
+        WITH moved AS (
+            DELETE FROM _scheduled_%1$s WHERE id = ANY ($1) RETURNING *
+        ), history AS (
+            INSERT INTO _history_%1$s (%2$s, outcome, slot, processed_at)
+            SELECT %2$s, 'd', history_slot, clock_timestamp()
+            FROM moved, (SELECT history_slot FROM _queue WHERE id = %1$s AND keep_processed > '0') kept
+        )
+        SELECT count(*) FROM moved
+        $sql$, queue_id, _event_columns()) INTO discarded USING ids;
+    RETURN discarded;
+END $_$;
+
+
+--
 -- Name: _distinctive_columns(jsonb, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -4464,7 +4747,8 @@ BEGIN
     PERFORM _uncapture_all(queue);
     q := _lock_queue(queue, '{admin}');
     EXECUTE format('LOCK TABLE _pending_%1$s, _parked_%1$s', q.id);
-    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s) OR EXISTS (SELECT FROM _parked_%1$s)', q.id) INTO undelivered;
+    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s) OR EXISTS (SELECT FROM _parked_%1$s) OR EXISTS (SELECT FROM _scheduled_%1$s)', q.id)
+        INTO undelivered;
     IF force IS TRUE THEN
         NULL;
     ELSIF undelivered OR (SELECT pending + failed > 0 FROM _view_counts(q.id)) THEN
@@ -4482,8 +4766,9 @@ BEGIN
     DELETE FROM _queue WHERE id = q.id;
     PERFORM _generate_queue_ids();
     PERFORM _generate_all_events();
-    EXECUTE format('DROP FUNCTION _emit_%1$s; DROP SEQUENCE _pointer_%1$s, _moved_%1$s;
-        DROP TABLE _pending_%1$s, _parked_%1$s, _history_%1$s, _lane_%1$s CASCADE', q.id);
+    EXECUTE format('DROP FUNCTION _emit_%1$s, _schedule_%1$s, _cancel_%1$s, _next_events_%1$s;
+        DROP SEQUENCE _pointer_%1$s, _moved_%1$s, _received_%1$s, _tidied_%1$s;
+        DROP TABLE _pending_%1$s, _parked_%1$s, _scheduled_%1$s, _history_%1$s, _lane_%1$s CASCADE', q.id);
     PERFORM _apply_grants(role) FROM unnest(grantees) role;
 END $_$;
 
@@ -4509,17 +4794,24 @@ END $$;
 CREATE FUNCTION rowpost._emit_1(type text, key_text text, payload jsonb) RETURNS bigint
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
     AS $$
 DECLARE
     op "char" := 'm';
     key _image := _image_of('{key}', ARRAY[key_text]);
-    image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
+    image _image := _emitted_image(type, payload);
     was _image;
     context text;
-    hash bigint := hashtextextended(key_text COLLATE "C", 0);
+    hash bigint := _emitted_key_hash(key_text);
     event_id bigint;
     slot bigint;
 BEGIN
+    -- The key's due events go first. With an older snapshot, moving them could fail the application's transaction.
+    IF current_setting('transaction_isolation') = 'read committed' THEN
+        IF (SELECT deliver_at FROM _scheduled_1 WHERE key_hash = hash ORDER BY deliver_at LIMIT 1) <= clock_timestamp() THEN
+            PERFORM _queue_due_events(1, NULL, NULL, hash);
+        END IF;
+    END IF;
     IF current_setting('rowpost.context', true) <> '' THEN
         context := _context();
     END IF;
@@ -4563,17 +4855,24 @@ END$$;
 CREATE FUNCTION rowpost._emit_2(type text, key_text text, payload jsonb) RETURNS bigint
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
     AS $$
 DECLARE
     op "char" := 'm';
     key _image := _image_of('{key}', ARRAY[key_text]);
-    image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
+    image _image := _emitted_image(type, payload);
     was _image;
     context text;
-    hash bigint := hashtextextended(key_text COLLATE "C", 0);
+    hash bigint := _emitted_key_hash(key_text);
     event_id bigint;
     slot bigint;
 BEGIN
+    -- The key's due events go first. With an older snapshot, moving them could fail the application's transaction.
+    IF current_setting('transaction_isolation') = 'read committed' THEN
+        IF (SELECT deliver_at FROM _scheduled_2 WHERE key_hash = hash ORDER BY deliver_at LIMIT 1) <= clock_timestamp() THEN
+            PERFORM _queue_due_events(2, NULL, NULL, hash);
+        END IF;
+    END IF;
     IF current_setting('rowpost.context', true) <> '' THEN
         context := _context();
     END IF;
@@ -4617,17 +4916,24 @@ END$$;
 CREATE FUNCTION rowpost._emit_3(type text, key_text text, payload jsonb) RETURNS bigint
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
     AS $$
 DECLARE
     op "char" := 'm';
     key _image := _image_of('{key}', ARRAY[key_text]);
-    image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
+    image _image := _emitted_image(type, payload);
     was _image;
     context text;
-    hash bigint := hashtextextended(key_text COLLATE "C", 0);
+    hash bigint := _emitted_key_hash(key_text);
     event_id bigint;
     slot bigint;
 BEGIN
+    -- The key's due events go first. With an older snapshot, moving them could fail the application's transaction.
+    IF current_setting('transaction_isolation') = 'read committed' THEN
+        IF (SELECT deliver_at FROM _scheduled_3 WHERE key_hash = hash ORDER BY deliver_at LIMIT 1) <= clock_timestamp() THEN
+            PERFORM _queue_due_events(3, NULL, NULL, hash);
+        END IF;
+    END IF;
     IF current_setting('rowpost.context', true) <> '' THEN
         context := _context();
     END IF;
@@ -4671,17 +4977,24 @@ END$$;
 CREATE FUNCTION rowpost._emit_4(type text, key_text text, payload jsonb) RETURNS bigint
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
     AS $$
 DECLARE
     op "char" := 'm';
     key _image := _image_of('{key}', ARRAY[key_text]);
-    image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
+    image _image := _emitted_image(type, payload);
     was _image;
     context text;
-    hash bigint := hashtextextended(key_text COLLATE "C", 0);
+    hash bigint := _emitted_key_hash(key_text);
     event_id bigint;
     slot bigint;
 BEGIN
+    -- The key's due events go first. With an older snapshot, moving them could fail the application's transaction.
+    IF current_setting('transaction_isolation') = 'read committed' THEN
+        IF (SELECT deliver_at FROM _scheduled_4 WHERE key_hash = hash ORDER BY deliver_at LIMIT 1) <= clock_timestamp() THEN
+            PERFORM _queue_due_events(4, NULL, NULL, hash);
+        END IF;
+    END IF;
     IF current_setting('rowpost.context', true) <> '' THEN
         context := _context();
     END IF;
@@ -4725,17 +5038,24 @@ END$$;
 CREATE FUNCTION rowpost._emit_5(type text, key_text text, payload jsonb) RETURNS bigint
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
     AS $$
 DECLARE
     op "char" := 'm';
     key _image := _image_of('{key}', ARRAY[key_text]);
-    image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
+    image _image := _emitted_image(type, payload);
     was _image;
     context text;
-    hash bigint := hashtextextended(key_text COLLATE "C", 0);
+    hash bigint := _emitted_key_hash(key_text);
     event_id bigint;
     slot bigint;
 BEGIN
+    -- The key's due events go first. With an older snapshot, moving them could fail the application's transaction.
+    IF current_setting('transaction_isolation') = 'read committed' THEN
+        IF (SELECT deliver_at FROM _scheduled_5 WHERE key_hash = hash ORDER BY deliver_at LIMIT 1) <= clock_timestamp() THEN
+            PERFORM _queue_due_events(5, NULL, NULL, hash);
+        END IF;
+    END IF;
     IF current_setting('rowpost.context', true) <> '' THEN
         context := _context();
     END IF;
@@ -4779,17 +5099,24 @@ END$$;
 CREATE FUNCTION rowpost._emit_6(type text, key_text text, payload jsonb) RETURNS bigint
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
     AS $$
 DECLARE
     op "char" := 'm';
     key _image := _image_of('{key}', ARRAY[key_text]);
-    image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
+    image _image := _emitted_image(type, payload);
     was _image;
     context text;
-    hash bigint := hashtextextended(key_text COLLATE "C", 0);
+    hash bigint := _emitted_key_hash(key_text);
     event_id bigint;
     slot bigint;
 BEGIN
+    -- The key's due events go first. With an older snapshot, moving them could fail the application's transaction.
+    IF current_setting('transaction_isolation') = 'read committed' THEN
+        IF (SELECT deliver_at FROM _scheduled_6 WHERE key_hash = hash ORDER BY deliver_at LIMIT 1) <= clock_timestamp() THEN
+            PERFORM _queue_due_events(6, NULL, NULL, hash);
+        END IF;
+    END IF;
     IF current_setting('rowpost.context', true) <> '' THEN
         context := _context();
     END IF;
@@ -4833,17 +5160,24 @@ END$$;
 CREATE FUNCTION rowpost._emit_7(type text, key_text text, payload jsonb) RETURNS bigint
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
     AS $$
 DECLARE
     op "char" := 'm';
     key _image := _image_of('{key}', ARRAY[key_text]);
-    image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
+    image _image := _emitted_image(type, payload);
     was _image;
     context text;
-    hash bigint := hashtextextended(key_text COLLATE "C", 0);
+    hash bigint := _emitted_key_hash(key_text);
     event_id bigint;
     slot bigint;
 BEGIN
+    -- The key's due events go first. With an older snapshot, moving them could fail the application's transaction.
+    IF current_setting('transaction_isolation') = 'read committed' THEN
+        IF (SELECT deliver_at FROM _scheduled_7 WHERE key_hash = hash ORDER BY deliver_at LIMIT 1) <= clock_timestamp() THEN
+            PERFORM _queue_due_events(7, NULL, NULL, hash);
+        END IF;
+    END IF;
     IF current_setting('rowpost.context', true) <> '' THEN
         context := _context();
     END IF;
@@ -4881,15 +5215,110 @@ END$$;
 
 
 --
--- Name: _emitter(text); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _emit_8(text, text, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._emitter(queue text) RETURNS text
-    LANGUAGE plpgsql STABLE SECURITY DEFINER
+CREATE FUNCTION rowpost._emit_8(type text, key_text text, payload jsonb) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
     AS $$
+DECLARE
+    op "char" := 'm';
+    key _image := _image_of('{key}', ARRAY[key_text]);
+    image _image := _emitted_image(type, payload);
+    was _image;
+    context text;
+    hash bigint := _emitted_key_hash(key_text);
+    event_id bigint;
+    slot bigint;
 BEGIN
-    RETURN '_emit_' || coalesce(_queue_id(queue), (_queue_for(queue, '{emitter}')).id);
+    -- The key's due events go first. With an older snapshot, moving them could fail the application's transaction.
+    IF current_setting('transaction_isolation') = 'read committed' THEN
+        IF (SELECT deliver_at FROM _scheduled_8 WHERE key_hash = hash ORDER BY deliver_at LIMIT 1) <= clock_timestamp() THEN
+            PERFORM _queue_due_events(8, NULL, NULL, hash);
+        END IF;
+    END IF;
+    IF current_setting('rowpost.context', true) <> '' THEN
+        context := _context();
+    END IF;
+    event_id := _next_event_id();
+    slot := pg_sequence_last_value('rowpost._pointer_8');
+    IF slot = 1 THEN
+        INSERT INTO rowpost._pending_8_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 1), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_8') = 1;
+    ELSIF slot = 2 THEN
+        INSERT INTO rowpost._pending_8_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 1), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_8') = 2;
+    ELSIF slot = 3 THEN
+        INSERT INTO rowpost._pending_8_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 1), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_8') = 3;
+    ELSE
+        FOUND := false;
+    END IF;
+    IF NOT FOUND THEN
+        INSERT INTO rowpost._pending_8 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+        VALUES (event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 1), op, key, image, was, context, _current_part('rowpost._pointer_8'));
+    END IF;
+    RETURN event_id;
+END$$;
+
+
+--
+-- Name: _image_of(text[], text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._image_of(names text[], texts text[]) RETURNS public.hstore
+    LANGUAGE sql IMMUTABLE
+    RETURN public.hstore(names, texts);
+
+
+--
+-- Name: _emitted_image(text, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._emitted_image(type text, payload jsonb) RETURNS rowpost._image
+    LANGUAGE sql STABLE
+    RETURN rowpost._image_of('{type,payload}'::text[], ARRAY[type, (payload)::text]);
+
+
+--
+-- Name: _emitted_key_hash(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._emitted_key_hash(key text) RETURNS bigint
+    LANGUAGE sql IMMUTABLE
+    RETURN hashtextextended((key COLLATE "C"), (0)::bigint);
+
+
+--
+-- Name: _emitter_function(text, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._emitter_function(queue text, prefix text, parameters text) RETURNS text
+    LANGUAGE plpgsql STABLE
+    AS $$
+DECLARE
+    name constant text := prefix || _id_for_emitter(queue);
+BEGIN
+    IF NOT has_function_privilege(name || parameters, 'EXECUTE') THEN
+        RAISE insufficient_privilege USING
+            MESSAGE = format('permission denied for queue %L: role %I lacks emitter access', queue, current_user),
+            HINT = format('The owner of schema rowpost can run SELECT rowpost.grant_access(%L, ''emitter'', %L).',
+                current_user, queue);
+    END IF;
+    RETURN name;
 END $$;
 
 
@@ -4915,6 +5344,40 @@ BEGIN
     UPDATE _link SET granted = '{}' WHERE capture_id = c.id;
     PERFORM _purge_views(ARRAY[c.id]) WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source);
 END $$;
+
+
+--
+-- Name: _end_consumer_leases(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._end_consumer_leases(queue_id integer) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    paused_until constant text := 'rowpost.no_lease_search_until_' || queue_id;
+    began constant float8 := extract(epoch FROM clock_timestamp());
+    took float8;
+    acknowledged text[];
+    overdue text[];
+    listed constant text := $sql$id = ANY (ARRAY(SELECT split_part(unnest($1), '-', 2)::bigint))$sql$;
+BEGIN
+    IF began < nullif(current_setting(paused_until, true), '')::float8 THEN
+        RETURN;
+    END IF;
+    EXECUTE format($sql$
+        SELECT array_agg(receipt) FILTER (WHERE reason = 'acknowledged'), array_agg(receipt) FILTER (WHERE reason = 'received') FROM (
+            SELECT receipt, reason FROM _parked_%s WHERE status = 'leased' AND lease_ends_at <= $1 LIMIT 10000 FOR UPDATE SKIP LOCKED) ended
+        $sql$, queue_id) INTO acknowledged, overdue USING clock_timestamp();
+    took := extract(epoch FROM clock_timestamp()) - began;
+    PERFORM set_config(paused_until, (began + 20 * (took - 0.001))::text, false);
+    PERFORM _mark_received(queue_id, listed, acknowledged) WHERE acknowledged IS NOT NULL;
+    PERFORM _retry_received(queue_id, listed, overdue, 'its lease ended with no ack', 'a lease that ended with no ack',
+        'See whether its consumer crashes, or needs a longer lease', '0') WHERE overdue IS NOT NULL;
+END $_$;
 
 
 --
@@ -4962,10 +5425,10 @@ CREATE FUNCTION rowpost._end_leases(queue_id integer, ids bigint[]) RETURNS SETO
 DECLARE
     lanes smallint[];
 BEGIN
-    EXECUTE format('SELECT ARRAY(SELECT lane FROM _parked_%s WHERE id = ANY ($1) AND status = ''leased'')', queue_id) INTO lanes USING ids;
+    EXECUTE format('SELECT ARRAY(SELECT lane FROM _parked_%s WHERE id = ANY ($1) AND reason = ''slow_request'')', queue_id) INTO lanes USING ids;
     lanes := _try_lock_lanes(queue_id, lanes);
     EXECUTE format($sql$
-        UPDATE _parked_%s SET next_attempt_at = least(next_attempt_at, captured_at) WHERE id = ANY ($1) AND status = 'leased' AND lane = ANY ($2)
+        UPDATE _parked_%s SET next_attempt_at = least(next_attempt_at, captured_at) WHERE id = ANY ($1) AND reason = 'slow_request' AND lane = ANY ($2)
         $sql$, queue_id) USING ids, lanes;
     RETURN QUERY SELECT unnest(lanes);
 END $_$;
@@ -5119,6 +5582,15 @@ CREATE FUNCTION rowpost._epoch(source regclass) RETURNS text
 
 
 --
+-- Name: _epoch_seconds(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._epoch_seconds() RETURNS bigint
+    LANGUAGE sql
+    RETURN (EXTRACT(epoch FROM clock_timestamp()))::bigint;
+
+
+--
 -- Name: _estimate_rows(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -5135,12 +5607,90 @@ END $$;
 
 
 --
+-- Name: _jsonb(public.hstore); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._jsonb(image public.hstore) RETURNS jsonb
+    LANGUAGE sql IMMUTABLE
+    RETURN public.hstore_to_jsonb(image);
+
+
+--
+-- Name: ->; Type: OPERATOR; Schema: rowpost; Owner: -
+--
+
+CREATE OPERATOR rowpost.-> (
+    FUNCTION = public.fetchval,
+    LEFTARG = public.hstore,
+    RIGHTARG = text
+);
+
+
+--
+-- Name: _event_after("char", rowpost._image); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._event_after(op "char", image rowpost._image) RETURNS jsonb
+    LANGUAGE sql STABLE
+    RETURN CASE op WHEN 'm'::"char" THEN (((image)::public.hstore OPERATOR(rowpost.->) 'payload'::text))::jsonb WHEN 'd'::"char" THEN NULL::jsonb ELSE rowpost._jsonb((image)::public.hstore) END;
+
+
+--
+-- Name: ||; Type: OPERATOR; Schema: rowpost; Owner: -
+--
+
+CREATE OPERATOR rowpost.|| (
+    FUNCTION = public.hs_concat,
+    LEFTARG = public.hstore,
+    RIGHTARG = public.hstore
+);
+
+
+--
+-- Name: _event_before("char", rowpost._image, rowpost._image, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._event_before(op "char", image rowpost._image, was rowpost._image, is_of_view boolean) RETURNS jsonb
+    LANGUAGE sql STABLE
+    RETURN CASE WHEN is_of_view THEN NULL::jsonb WHEN (op = 'u'::"char") THEN rowpost._jsonb(((image)::public.hstore OPERATOR(rowpost.||) (was)::public.hstore)) WHEN (op = 'd'::"char") THEN rowpost._jsonb((image)::public.hstore) ELSE NULL::jsonb END;
+
+
+--
 -- Name: _event_columns(); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._event_columns() RETURNS text
     LANGUAGE sql IMMUTABLE
     RETURN 'id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, context'::text;
+
+
+--
+-- Name: =; Type: OPERATOR; Schema: rowpost; Owner: -
+--
+
+CREATE OPERATOR rowpost.= (
+    FUNCTION = public.hstore_eq,
+    LEFTARG = public.hstore,
+    RIGHTARG = public.hstore
+);
+
+
+--
+-- Name: _event_key("char", rowpost._image, rowpost._image); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._event_key(op "char", key rowpost._image, image rowpost._image) RETURNS jsonb
+    LANGUAGE sql STABLE
+    RETURN CASE op WHEN 'm'::"char" THEN to_jsonb(((key)::public.hstore OPERATOR(rowpost.->) 'key'::text)) ELSE rowpost._jsonb((CASE WHEN ((key)::public.hstore OPERATOR(rowpost.=) ''::public.hstore) THEN image ELSE key END)::public.hstore) END;
+
+
+--
+-- Name: _event_source("char", rowpost._image, name, name, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._event_source(op "char", image rowpost._image, schema_now name, table_now name, first_schema text, first_table text) RETURNS text
+    LANGUAGE sql STABLE
+    RETURN (CASE op WHEN 'm'::"char" THEN ((image)::public.hstore OPERATOR(rowpost.->) 'type'::text) ELSE COALESCE((((schema_now)::text || '.'::text) || (table_now)::text), ((first_schema || '.'::text) || first_table)) END COLLATE "default");
 
 
 --
@@ -5928,9 +6478,13 @@ DECLARE
             false AS replayed, NULL::text AS reason, NULL::text AS route
         FROM _pending%3$s
         UNION ALL
-        SELECT %1$s, %2$L, status, %4$s, attempts, last_error, CASE WHEN status <> 'pending' THEN next_attempt_at END, NULL, backfill_id, context,
-            replayed, reason, route
+        SELECT %1$s, %2$L, status, %4$s, attempts, last_error, CASE WHEN status <> 'pending' THEN coalesce(next_attempt_at, lease_ends_at) END, NULL,
+            backfill_id, context, replayed, reason, route
         FROM _parked%3$s
+        UNION ALL
+        SELECT %1$s, %2$L, 'scheduled', %4$s, 0, NULL, deliver_at, NULL, NULL, context, false, NULL, NULL FROM _scheduled%3$s WHERE deliver_at > now()
+        UNION ALL
+        SELECT %1$s, %2$L, 'pending', %4$s, 0, NULL, NULL, NULL, NULL, context, false, NULL, NULL FROM _scheduled%3$s WHERE deliver_at <= now()
         UNION ALL
         SELECT %1$s, %2$L, 'failed', %4$s, 1, last_error, NULL, NULL, NULL, NULL, false, 'rejected', NULL FROM (
             -- A document that a view couldn't build has a key and no image.
@@ -6090,20 +6644,73 @@ CREATE FUNCTION rowpost._generate_emit(q rowpost._queue) RETURNS void
     AS $_$
 BEGIN
     EXECUTE format('CREATE OR REPLACE FUNCTION rowpost._emit_%s(type text, key_text text, payload jsonb) RETURNS bigint
-        LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS %L', q.id, format($body$
+        LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off AS %L', q.id, format($body$
 DECLARE
     op "char" := 'm';
     key _image := _image_of('{key}', ARRAY[key_text]);
-    image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
+    image _image := _emitted_image(type, payload);
     was _image;
     context text;
-    hash bigint := hashtextextended(key_text COLLATE "C", 0);
+    hash bigint := _emitted_key_hash(key_text);
     event_id bigint;
     slot bigint;
 BEGIN
-    %s
+    -- The key's due events go first. With an older snapshot, moving them could fail the application's transaction.
+    IF current_setting('transaction_isolation') = 'read committed' THEN
+        IF (SELECT deliver_at FROM _scheduled_%1$s WHERE key_hash = hash ORDER BY deliver_at LIMIT 1) <= clock_timestamp() THEN
+            PERFORM _queue_due_events(%1$s, NULL, NULL, hash);
+        END IF;
+    END IF;
+    %2$s
     RETURN event_id;
-END$body$, _insert_sql(q, NULL, 4)));
+END$body$, q.id, _insert_sql(q, NULL, 4)));
+END $_$;
+
+
+--
+-- Name: _generate_next_events(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._generate_next_events(q rowpost._queue) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    due_timers constant text := format('SELECT FROM _scheduled_%s WHERE lane = number AND deliver_at <= statement_timestamp()', q.id);
+BEGIN
+    EXECUTE format($ddl$
+CREATE OR REPLACE FUNCTION rowpost._next_events_%1$s(wanted integer, depth integer) RETURNS rowpost._next_event[]
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan SET enable_sort = off AS $body$
+DECLARE
+    first_lane constant integer := floor(random() * %2$s);
+    lanes smallint[];
+    any_timer boolean;
+BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
+    WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(%1$s))
+    SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
+        SELECT locked.lane, timers
+        FROM (SELECT ((first_lane + generate_series(1, %2$s)) %% %2$s)::smallint) in_turn (number),
+            LATERAL (SELECT count(*) FROM (%6$s LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (%4$s ORDER BY deliver_at LIMIT wanted) few) timers (timers),
+            LATERAL (SELECT lane FROM _lane_%1$s WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
+            generate_series(1, events + timers)
+        LIMIT wanted
+    ) enough;
+    IF any_timer THEN
+        PERFORM _queue_due_events(%1$s, lanes, wanted);
+    END IF;
+
+    -- This statement's snapshot is newer than the locks.
+    RETURN ARRAY(
+        WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(%1$s))
+        SELECT (id, number, key_hash, size, stored_in, place,
+            id = coalesce((SELECT p.id FROM _parked_%1$s p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
+                min(id) OVER (PARTITION BY key_hash))
+            AND (stored_in <> '_parked_%1$s'::regclass OR (%5$s AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
+        FROM (SELECT * FROM unnest(lanes) number, LATERAL (%3$s LIMIT depth) of_lane LIMIT depth) e);
+END $body$
+        $ddl$, q.id, q.lanes, _lane_events_sql(q, 'ASC'), due_timers, _leased_keys_sql(q.id), _lane_events_sql(q, 'DESC'));
 END $_$;
 
 
@@ -6119,6 +6726,38 @@ BEGIN
     EXECUTE format('CREATE OR REPLACE FUNCTION rowpost._queue_id(queue text) RETURNS integer STABLE RETURN (%L::jsonb ->> queue)::integer',
         (SELECT jsonb_object_agg(name, id) FROM _queue));
 END $$;
+
+
+--
+-- Name: _generate_timers(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._generate_timers(q rowpost._queue) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format($ddl$
+CREATE OR REPLACE FUNCTION rowpost._schedule_%1$s(type text, key_text text, payload jsonb, due_at timestamptz) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $body$
+DECLARE
+    event_id constant bigint := _next_event_id();
+BEGIN
+    INSERT INTO _scheduled_%1$s (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash %% %2$s), 'm',
+        _image_of('{key}', ARRAY[key_text]), image, context, due_at
+    FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
+    RETURN event_id;
+END $body$;
+
+CREATE OR REPLACE FUNCTION rowpost._cancel_%1$s(type text, key_text text, ids bigint[]) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $body$
+BEGIN
+    RETURN _discard_scheduled(%1$s, coalesce(ids, ARRAY(
+        SELECT id FROM _scheduled_%1$s WHERE key_hash = _emitted_key_hash(key_text) AND key -> 'key' = key_text AND image -> 'type' = type)));
+END $body$
+        $ddl$, q.id, q.lanes);
+END $_$;
 
 
 --
@@ -6179,7 +6818,7 @@ CREATE FUNCTION rowpost._generate_writers(q rowpost._queue) RETURNS void
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    PERFORM _generate_emit(q);
+    PERFORM _generate_emit(q), _generate_timers(q), _generate_next_events(q);
     PERFORM _refresh_capture(id) FROM _capture WHERE queue_id = q.id AND active;
     PERFORM _generate_capture(c) FROM _capture c JOIN pg_class ON pg_class.oid = c.source WHERE queue_id = q.id AND active;
 END $$;
@@ -6216,6 +6855,36 @@ END $$;
 
 
 --
+-- Name: _good_receipts_sql(rowpost._queue, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._good_receipts_sql(q rowpost._queue, receipts text[]) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    form constant text := '^[0-9]+-[0-9]{1,18}-[0-9]{1,3}-[0-9a-f]+$';
+    wrong record;
+BEGIN
+    IF receipts IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'receipts is NULL',
+            HINT = 'For no receipts give an empty array, as ARRAY(SELECT receipt FROM …) does.';
+    ELSIF cardinality(receipts) > 100000 THEN
+        RAISE program_limit_exceeded USING MESSAGE = 'a call takes at most 100000 receipts';
+    END IF;
+    SELECT receipt INTO wrong FROM unnest(receipts) receipt WHERE (starts_with(receipt, q.id || '-') AND receipt COLLATE "C" ~ form) IS NOT TRUE LIMIT 1;
+    IF FOUND THEN
+        RAISE invalid_parameter_value USING HINT = 'Give the column receipt as receive has returned it.', MESSAGE = CASE
+            WHEN wrong.receipt COLLATE "C" ~ form THEN format('receipt %L is of another queue than %L', left(wrong.receipt, 60), q.name)
+            ELSE format('%L is no receipt', left(wrong.receipt, 60)) END;
+    END IF;
+    RETURN $sql$
+        id = ANY (ARRAY(SELECT split_part(unnest($1), '-', 2)::bigint)) AND (receipt IN (SELECT unnest($1))) IS TRUE AND reason = 'received'
+        $sql$;
+END $_$;
+
+
+--
 -- Name: _has_changes(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6225,6 +6894,20 @@ CREATE FUNCTION rowpost._has_changes(link integer, parts bigint[]) RETURNS boole
     AS $$
 BEGIN
     RETURN (SELECT id FROM _change_in_part WHERE part = ANY (parts) AND link_id = link ORDER BY part DESC, id DESC LIMIT 1) IS NOT NULL;
+END $$;
+
+
+--
+-- Name: _has_consumers(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._has_consumers(queue_id integer) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (pg_sequence_last_value(('_received_' || queue_id)::regclass) + 60
+        > coalesce(pg_sequence_last_value(('_moved_' || queue_id)::regclass), 0)) IS TRUE;
 END $$;
 
 
@@ -6537,12 +7220,32 @@ END $_$;
 
 
 --
--- Name: _image_of(text[], text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _hold_events(integer, rowpost._next_event[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._image_of(names text[], texts text[]) RETURNS public.hstore
-    LANGUAGE sql IMMUTABLE
-    RETURN public.hstore(names, texts);
+CREATE FUNCTION rowpost._hold_events(queue_id integer, events rowpost._next_event[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    PERFORM _park_unsent(queue_id, lane, array_agg(id), 'held', 'behind_key') FROM unnest(events) GROUP BY lane;
+    PERFORM _change_keys(queue_id, 'HOLD_COVERED', array_agg(DISTINCT lane), array_agg(key_hash), array_agg(id)),
+        _release(queue_id, array_agg(DISTINCT key_hash), 1, per_listing => 1)
+    FROM unnest(events) HAVING count(*) > 0;
+END $$;
+
+
+--
+-- Name: _id_for_emitter(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._id_for_emitter(queue text) RETURNS integer
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN coalesce(_queue_id(queue), (_queue_for(queue, '{emitter}')).id);
+END $$;
 
 
 --
@@ -6973,15 +7676,6 @@ END $$;
 
 
 --
--- Name: _jsonb(public.hstore); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._jsonb(image public.hstore) RETURNS jsonb
-    LANGUAGE sql IMMUTABLE
-    RETURN public.hstore_to_jsonb(image);
-
-
---
 -- Name: _keep_extra_rows(integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -7204,6 +7898,40 @@ $_$;
 
 
 --
+-- Name: _lane_events_sql(rowpost._queue, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._lane_events_sql(q rowpost._queue, direction text) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    columns constant text := 'id, key_hash, size, tableoid AS stored_in, ctid AS place';
+    segments constant text := (
+        SELECT string_agg(format($sql$
+                    UNION ALL (SELECT %1$s FROM %2$s
+                        WHERE (SELECT names = '{}' OR %2$L = ANY (names) FROM open) AND lane = number ORDER BY id %3$s)$sql$,
+            columns, concat('_pending_', q.id, '_', slot), direction), '' ORDER BY slot)
+        FROM _segment WHERE queue_id = q.id AND kind = 'pending');
+BEGIN
+    RETURN format($sql$
+                (SELECT %2$s FROM _parked_%1$s
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at %3$s, id %3$s)
+                UNION ALL (
+                    (SELECT %2$s FROM ONLY _pending_%1$s WHERE (TABLE open) = '{}' AND lane = number ORDER BY id %3$s)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT %2$s FROM ONLY _pending_%1$s WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT %2$s FROM ONLY _pending_%1$s WHERE part = open_part AND abs(lane) = number ORDER BY id %3$s LIMIT depth
+                            ) of_part WHERE queue_id = %1$s
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id %3$s)%4$s
+                    ORDER BY id %3$s)$sql$, q.id, columns, direction, segments);
+END $_$;
+
+
+--
 -- Name: _last_replayed_events(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -7291,12 +8019,92 @@ END $$;
 
 
 --
+-- Name: _lease_events(integer, rowpost._next_event[], timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._lease_events(queue_id integer, events rowpost._next_event[], ends_at timestamp with time zone) RETURNS bigint[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    token constant text := to_hex(uuid_hash_extended(gen_random_uuid(), 0));
+    one record;
+    ids bigint[];
+    leased bigint[] := '{}';
+BEGIN
+    FOR one IN SELECT stored_in, array_agg(place) AS places FROM unnest(events) GROUP BY stored_in LOOP
+        EXECUTE format(CASE WHEN one.stored_in = ('_parked_' || queue_id)::regclass THEN $sql$
+            WITH leased AS (
+                UPDATE _parked_%1$s SET status = 'leased', reason = 'received', next_attempt_at = NULL, lease_ends_at = $2, receipt = %4$s
+                WHERE ctid = ANY (ARRAY(SELECT ctid FROM %2$s WHERE ctid = ANY ((SELECT $1)::tid[]) FOR UPDATE SKIP LOCKED)) RETURNING id
+            )
+            $sql$ ELSE $sql$
+            WITH moved AS (
+                DELETE FROM ONLY %2$s
+                WHERE ctid = ANY (ARRAY(SELECT ctid FROM ONLY %2$s WHERE ctid = ANY ((SELECT $1)::tid[]) FOR UPDATE SKIP LOCKED)) RETURNING *
+            ), leased AS (
+                INSERT INTO _parked_%1$s (%3$s, status, reason, lease_ends_at, receipt) SELECT %3$s, 'leased', 'received', $2, %4$s FROM moved
+                RETURNING id
+            )
+            $sql$ END || 'SELECT ARRAY(TABLE leased)', queue_id, one.stored_in, _event_columns(), $sql$concat_ws('-', $3, id, lane, $4)$sql$)
+            INTO ids USING one.places, ends_at, queue_id, token;
+        leased := leased || ids;
+    END LOOP;
+    RETURN leased;
+END $_$;
+
+
+--
+-- Name: _lease_next_events(rowpost._queue, integer, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._lease_next_events(q rowpost._queue, wanted integer, lease interval) RETURNS bigint[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    most_bytes constant integer := 64 * 1024 * 1024;
+    depth integer := wanted;
+    bytes bigint := 0;
+    events _next_event[];
+    free _next_event[];
+    taken _next_event[];
+    leased bigint[] := '{}';
+BEGIN
+    FOR round IN 1..10 LOOP
+        EXECUTE format('SELECT _next_events_%s($1, $2)', q.id) INTO events USING wanted - cardinality(leased), depth;
+        EXIT WHEN events = '{}';
+        PERFORM _limit_idle_time(lease);
+        SELECT coalesce(array_agg(e), '{}'), coalesce(array_agg(e) FILTER (WHERE fits), '{}'), bytes + coalesce(sum((e).size) FILTER (WHERE fits), 0)
+        INTO free, taken, bytes FROM (
+            SELECT e, cardinality(leased) + count(*) OVER by_id <= wanted AND bytes + sum(size) OVER by_id - size < most_bytes AS fits
+            FROM unnest(events) e WHERE is_free WINDOW by_id AS (ORDER BY id)) measured;
+        leased := leased || _lease_events(q.id, taken, clock_timestamp() + lease);
+        IF cardinality(free) < cardinality(events) THEN
+            -- A key whose first event didn't fit has none parked, so its later ones must stay pending too.
+            PERFORM _hold_events(q.id, ARRAY(SELECT e FROM unnest(events) e WHERE NOT is_free
+                AND key_hash NOT IN (SELECT key_hash FROM unnest(free) EXCEPT SELECT key_hash FROM unnest(taken))));
+        ELSE
+            EXIT WHEN cardinality(events) < depth; -- The free lanes have no more.
+        END IF;
+        EXIT WHEN cardinality(leased) = wanted OR bytes >= most_bytes;
+        -- A few keys with long backlogs fill the lanes' heads, so the next round holds more of them.
+        depth := CASE WHEN 10 * cardinality(free) < cardinality(events) THEN least(8 * depth, 10000) ELSE wanted - cardinality(leased) END;
+    END LOOP;
+    IF bytes > most_bytes OR getdatabaseencoding() <> 'UTF8' AND leased <> '{}' THEN
+        PERFORM _reject_unreadable(q.id, leased);
+    END IF;
+    RETURN leased;
+END $_$;
+
+
+--
 -- Name: _leased_keys_sql(integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._leased_keys_sql(queue_id integer) RETURNS text
     LANGUAGE sql IMMUTABLE
-    RETURN (('SELECT key_hash FROM _parked_'::text || (queue_id)::text) || ' WHERE reason = ''slow_request'''::text);
+    RETURN (('SELECT key_hash FROM _parked_'::text || (queue_id)::text) || ' WHERE status = ''leased'''::text);
 
 
 --
@@ -7409,6 +8217,15 @@ BEGIN
     END IF;
     RETURN lent || CASE WHEN lends_schema THEN '{USAGE}'::text[] END;
 END $$;
+
+
+--
+-- Name: _limit_idle_time(interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._limit_idle_time(most interval) RETURNS text
+    LANGUAGE sql
+    RETURN set_config('idle_in_transaction_session_timeout'::text, (ceil((EXTRACT(epoch FROM most) * (1000)::numeric)))::text, true);
 
 
 --
@@ -7882,6 +8699,90 @@ END $$;
 
 
 --
+-- Name: _maintain(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._maintain(queue text, task text) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '2s'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+BEGIN
+    CASE task
+    WHEN 'refresh' THEN
+        PERFORM _refresh(queue);
+        RETURN false;
+    WHEN 'follow' THEN
+        PERFORM _follow_step(queue, action, capture_id, relation::oid) FROM (SELECT * FROM _follow_plan(queue) WHERE due_in = 0 LIMIT 1) due;
+        RETURN FOUND;
+    WHEN 'views' THEN
+        RETURN _has_consumers(q.id) AND NOT q.paused AND 0 < (
+            SELECT coalesce(sum(CASE step WHEN 'link' THEN _link_step(capture_id, link_id, 1000) WHEN 'walk' THEN _walk_step(capture_id, 1000)
+                ELSE _build_step(capture_id, 1000, 100000) END), 0)
+            FROM _view_work(q.id));
+    WHEN 'tidy' THEN
+        RETURN _tidy(queue, false);
+    END CASE;
+EXCEPTION
+    WHEN lock_not_available OR transaction_rollback THEN
+        RETURN false;
+    WHEN OTHERS THEN
+        -- A data error's message may quote a row.
+        RAISE WARNING 'the task % of queue % failed: %', task, quote_literal(queue),
+            CASE WHEN left(SQLSTATE, 2) IN ('42', '54', '55') THEN SQLERRM ELSE 'error ' || SQLSTATE END;
+        RETURN false;
+END $$;
+
+
+--
+-- Name: _make_due(text, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._make_due(queue text, until timestamp with time zone) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format($sql$
+        WITH timers AS (UPDATE _scheduled_%1$s SET deliver_at = now() - ($1 - deliver_at) WHERE deliver_at <= $1 AND $1 > now())
+        UPDATE _parked_%1$s SET next_attempt_at = least(next_attempt_at, now()) WHERE status = 'retrying' AND next_attempt_at <= $1
+        $sql$, (_queue_for(queue, '{worker}')).id) USING until;
+END $_$;
+
+
+--
+-- Name: _mark_received(integer, text, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._mark_received(queue_id integer, condition text, receipts text[]) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    lanes smallint[] := ARRAY(SELECT DISTINCT split_part(unnest(receipts), '-', 3));
+    hashes bigint[];
+    any_held boolean;
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT lane FROM _lane_%s WHERE lane = ANY ($1) FOR UPDATE SKIP LOCKED)', queue_id) INTO lanes USING lanes;
+    IF lanes = '{}' THEN
+        RETURN 0;
+    END IF;
+    hashes := _end_parked(queue_id, quote_literal('p'), format('%s AND lane + 0 = ANY (%L)', condition, lanes), receipts);
+    -- Mostly no key holds an event, and one pass over a small index shows that.
+    EXECUTE format($sql$
+        SELECT true FROM _parked_%s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND reason IN ('behind_key', 'replay') LIMIT 1
+        $sql$, queue_id) INTO any_held USING hashes;
+    IF any_held THEN
+        PERFORM _release(queue_id, hashes, 1, per_listing => 1), _touch_lanes(queue_id, lanes);
+    END IF;
+    RETURN cardinality(hashes);
+END $_$;
+
+
+--
 -- Name: _mark_stale(integer, text[], boolean, bigint, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -8307,6 +9208,638 @@ END $$;
 
 
 --
+-- Name: _next_events_1(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_events_1(wanted integer, depth integer) RETURNS rowpost._next_event[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_sort TO 'off'
+    AS $$
+DECLARE
+    first_lane constant integer := floor(random() * 4);
+    lanes smallint[];
+    any_timer boolean;
+BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
+    WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(1))
+    SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
+        SELECT locked.lane, timers
+        FROM (SELECT ((first_lane + generate_series(1, 4)) % 4)::smallint) in_turn (number),
+            LATERAL (SELECT count(*) FROM (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_1
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                            ) of_part WHERE queue_id = 1
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_1
+                        WHERE (SELECT names = '{}' OR '_pending_1_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_2
+                        WHERE (SELECT names = '{}' OR '_pending_1_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_3
+                        WHERE (SELECT names = '{}' OR '_pending_1_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    ORDER BY id DESC) LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_1 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
+            LATERAL (SELECT lane FROM _lane_1 WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
+            generate_series(1, events + timers)
+        LIMIT wanted
+    ) enough;
+    IF any_timer THEN
+        PERFORM _queue_due_events(1, lanes, wanted);
+    END IF;
+
+    -- This statement's snapshot is newer than the locks.
+    RETURN ARRAY(
+        WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(1))
+        SELECT (id, number, key_hash, size, stored_in, place,
+            id = coalesce((SELECT p.id FROM _parked_1 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
+                min(id) OVER (PARTITION BY key_hash))
+            AND (stored_in <> '_parked_1'::regclass OR (SELECT key_hash FROM _parked_1 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
+        FROM (SELECT * FROM unnest(lanes) number, LATERAL (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_1
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                            ) of_part WHERE queue_id = 1
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_1
+                        WHERE (SELECT names = '{}' OR '_pending_1_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_2
+                        WHERE (SELECT names = '{}' OR '_pending_1_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_3
+                        WHERE (SELECT names = '{}' OR '_pending_1_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
+END $$;
+
+
+--
+-- Name: _next_events_2(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_events_2(wanted integer, depth integer) RETURNS rowpost._next_event[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_sort TO 'off'
+    AS $$
+DECLARE
+    first_lane constant integer := floor(random() * 2);
+    lanes smallint[];
+    any_timer boolean;
+BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
+    WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(2))
+    SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
+        SELECT locked.lane, timers
+        FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
+            LATERAL (SELECT count(*) FROM (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_2
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                            ) of_part WHERE queue_id = 2
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_1
+                        WHERE (SELECT names = '{}' OR '_pending_2_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_2
+                        WHERE (SELECT names = '{}' OR '_pending_2_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_3
+                        WHERE (SELECT names = '{}' OR '_pending_2_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    ORDER BY id DESC) LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_2 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
+            LATERAL (SELECT lane FROM _lane_2 WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
+            generate_series(1, events + timers)
+        LIMIT wanted
+    ) enough;
+    IF any_timer THEN
+        PERFORM _queue_due_events(2, lanes, wanted);
+    END IF;
+
+    -- This statement's snapshot is newer than the locks.
+    RETURN ARRAY(
+        WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(2))
+        SELECT (id, number, key_hash, size, stored_in, place,
+            id = coalesce((SELECT p.id FROM _parked_2 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
+                min(id) OVER (PARTITION BY key_hash))
+            AND (stored_in <> '_parked_2'::regclass OR (SELECT key_hash FROM _parked_2 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
+        FROM (SELECT * FROM unnest(lanes) number, LATERAL (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_2
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                            ) of_part WHERE queue_id = 2
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_1
+                        WHERE (SELECT names = '{}' OR '_pending_2_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_2
+                        WHERE (SELECT names = '{}' OR '_pending_2_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_3
+                        WHERE (SELECT names = '{}' OR '_pending_2_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
+END $$;
+
+
+--
+-- Name: _next_events_3(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_events_3(wanted integer, depth integer) RETURNS rowpost._next_event[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_sort TO 'off'
+    AS $$
+DECLARE
+    first_lane constant integer := floor(random() * 2);
+    lanes smallint[];
+    any_timer boolean;
+BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
+    WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(3))
+    SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
+        SELECT locked.lane, timers
+        FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
+            LATERAL (SELECT count(*) FROM (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_3
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                            ) of_part WHERE queue_id = 3
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_1
+                        WHERE (SELECT names = '{}' OR '_pending_3_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_2
+                        WHERE (SELECT names = '{}' OR '_pending_3_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_3
+                        WHERE (SELECT names = '{}' OR '_pending_3_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    ORDER BY id DESC) LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_3 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
+            LATERAL (SELECT lane FROM _lane_3 WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
+            generate_series(1, events + timers)
+        LIMIT wanted
+    ) enough;
+    IF any_timer THEN
+        PERFORM _queue_due_events(3, lanes, wanted);
+    END IF;
+
+    -- This statement's snapshot is newer than the locks.
+    RETURN ARRAY(
+        WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(3))
+        SELECT (id, number, key_hash, size, stored_in, place,
+            id = coalesce((SELECT p.id FROM _parked_3 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
+                min(id) OVER (PARTITION BY key_hash))
+            AND (stored_in <> '_parked_3'::regclass OR (SELECT key_hash FROM _parked_3 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
+        FROM (SELECT * FROM unnest(lanes) number, LATERAL (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_3
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                            ) of_part WHERE queue_id = 3
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_1
+                        WHERE (SELECT names = '{}' OR '_pending_3_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_2
+                        WHERE (SELECT names = '{}' OR '_pending_3_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_3
+                        WHERE (SELECT names = '{}' OR '_pending_3_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
+END $$;
+
+
+--
+-- Name: _next_events_4(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_events_4(wanted integer, depth integer) RETURNS rowpost._next_event[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_sort TO 'off'
+    AS $$
+DECLARE
+    first_lane constant integer := floor(random() * 2);
+    lanes smallint[];
+    any_timer boolean;
+BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
+    WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(4))
+    SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
+        SELECT locked.lane, timers
+        FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
+            LATERAL (SELECT count(*) FROM (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_4
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                            ) of_part WHERE queue_id = 4
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_1
+                        WHERE (SELECT names = '{}' OR '_pending_4_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_2
+                        WHERE (SELECT names = '{}' OR '_pending_4_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_3
+                        WHERE (SELECT names = '{}' OR '_pending_4_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    ORDER BY id DESC) LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_4 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
+            LATERAL (SELECT lane FROM _lane_4 WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
+            generate_series(1, events + timers)
+        LIMIT wanted
+    ) enough;
+    IF any_timer THEN
+        PERFORM _queue_due_events(4, lanes, wanted);
+    END IF;
+
+    -- This statement's snapshot is newer than the locks.
+    RETURN ARRAY(
+        WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(4))
+        SELECT (id, number, key_hash, size, stored_in, place,
+            id = coalesce((SELECT p.id FROM _parked_4 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
+                min(id) OVER (PARTITION BY key_hash))
+            AND (stored_in <> '_parked_4'::regclass OR (SELECT key_hash FROM _parked_4 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
+        FROM (SELECT * FROM unnest(lanes) number, LATERAL (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_4
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                            ) of_part WHERE queue_id = 4
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_1
+                        WHERE (SELECT names = '{}' OR '_pending_4_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_2
+                        WHERE (SELECT names = '{}' OR '_pending_4_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_3
+                        WHERE (SELECT names = '{}' OR '_pending_4_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
+END $$;
+
+
+--
+-- Name: _next_events_5(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_events_5(wanted integer, depth integer) RETURNS rowpost._next_event[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_sort TO 'off'
+    AS $$
+DECLARE
+    first_lane constant integer := floor(random() * 2);
+    lanes smallint[];
+    any_timer boolean;
+BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
+    WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(5))
+    SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
+        SELECT locked.lane, timers
+        FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
+            LATERAL (SELECT count(*) FROM (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_5
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                            ) of_part WHERE queue_id = 5
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_1
+                        WHERE (SELECT names = '{}' OR '_pending_5_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_2
+                        WHERE (SELECT names = '{}' OR '_pending_5_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_3
+                        WHERE (SELECT names = '{}' OR '_pending_5_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    ORDER BY id DESC) LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_5 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
+            LATERAL (SELECT lane FROM _lane_5 WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
+            generate_series(1, events + timers)
+        LIMIT wanted
+    ) enough;
+    IF any_timer THEN
+        PERFORM _queue_due_events(5, lanes, wanted);
+    END IF;
+
+    -- This statement's snapshot is newer than the locks.
+    RETURN ARRAY(
+        WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(5))
+        SELECT (id, number, key_hash, size, stored_in, place,
+            id = coalesce((SELECT p.id FROM _parked_5 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
+                min(id) OVER (PARTITION BY key_hash))
+            AND (stored_in <> '_parked_5'::regclass OR (SELECT key_hash FROM _parked_5 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
+        FROM (SELECT * FROM unnest(lanes) number, LATERAL (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_5
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                            ) of_part WHERE queue_id = 5
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_1
+                        WHERE (SELECT names = '{}' OR '_pending_5_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_2
+                        WHERE (SELECT names = '{}' OR '_pending_5_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_3
+                        WHERE (SELECT names = '{}' OR '_pending_5_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
+END $$;
+
+
+--
+-- Name: _next_events_6(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_events_6(wanted integer, depth integer) RETURNS rowpost._next_event[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_sort TO 'off'
+    AS $$
+DECLARE
+    first_lane constant integer := floor(random() * 2);
+    lanes smallint[];
+    any_timer boolean;
+BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
+    WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(6))
+    SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
+        SELECT locked.lane, timers
+        FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
+            LATERAL (SELECT count(*) FROM (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_6
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                            ) of_part WHERE queue_id = 6
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_1
+                        WHERE (SELECT names = '{}' OR '_pending_6_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_2
+                        WHERE (SELECT names = '{}' OR '_pending_6_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_3
+                        WHERE (SELECT names = '{}' OR '_pending_6_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    ORDER BY id DESC) LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_6 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
+            LATERAL (SELECT lane FROM _lane_6 WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
+            generate_series(1, events + timers)
+        LIMIT wanted
+    ) enough;
+    IF any_timer THEN
+        PERFORM _queue_due_events(6, lanes, wanted);
+    END IF;
+
+    -- This statement's snapshot is newer than the locks.
+    RETURN ARRAY(
+        WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(6))
+        SELECT (id, number, key_hash, size, stored_in, place,
+            id = coalesce((SELECT p.id FROM _parked_6 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
+                min(id) OVER (PARTITION BY key_hash))
+            AND (stored_in <> '_parked_6'::regclass OR (SELECT key_hash FROM _parked_6 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
+        FROM (SELECT * FROM unnest(lanes) number, LATERAL (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_6
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                            ) of_part WHERE queue_id = 6
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_1
+                        WHERE (SELECT names = '{}' OR '_pending_6_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_2
+                        WHERE (SELECT names = '{}' OR '_pending_6_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_3
+                        WHERE (SELECT names = '{}' OR '_pending_6_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
+END $$;
+
+
+--
+-- Name: _next_events_7(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_events_7(wanted integer, depth integer) RETURNS rowpost._next_event[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_sort TO 'off'
+    AS $$
+DECLARE
+    first_lane constant integer := floor(random() * 16);
+    lanes smallint[];
+    any_timer boolean;
+BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
+    WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(7))
+    SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
+        SELECT locked.lane, timers
+        FROM (SELECT ((first_lane + generate_series(1, 16)) % 16)::smallint) in_turn (number),
+            LATERAL (SELECT count(*) FROM (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_7
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                            ) of_part WHERE queue_id = 7
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_1
+                        WHERE (SELECT names = '{}' OR '_pending_7_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_2
+                        WHERE (SELECT names = '{}' OR '_pending_7_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_3
+                        WHERE (SELECT names = '{}' OR '_pending_7_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    ORDER BY id DESC) LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_7 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
+            LATERAL (SELECT lane FROM _lane_7 WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
+            generate_series(1, events + timers)
+        LIMIT wanted
+    ) enough;
+    IF any_timer THEN
+        PERFORM _queue_due_events(7, lanes, wanted);
+    END IF;
+
+    -- This statement's snapshot is newer than the locks.
+    RETURN ARRAY(
+        WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(7))
+        SELECT (id, number, key_hash, size, stored_in, place,
+            id = coalesce((SELECT p.id FROM _parked_7 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
+                min(id) OVER (PARTITION BY key_hash))
+            AND (stored_in <> '_parked_7'::regclass OR (SELECT key_hash FROM _parked_7 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
+        FROM (SELECT * FROM unnest(lanes) number, LATERAL (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_7
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                            ) of_part WHERE queue_id = 7
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_1
+                        WHERE (SELECT names = '{}' OR '_pending_7_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_2
+                        WHERE (SELECT names = '{}' OR '_pending_7_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_3
+                        WHERE (SELECT names = '{}' OR '_pending_7_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
+END $$;
+
+
+--
+-- Name: _next_events_8(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_events_8(wanted integer, depth integer) RETURNS rowpost._next_event[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_sort TO 'off'
+    AS $$
+DECLARE
+    first_lane constant integer := floor(random() * 1);
+    lanes smallint[];
+    any_timer boolean;
+BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
+    WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(8))
+    SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
+        SELECT locked.lane, timers
+        FROM (SELECT ((first_lane + generate_series(1, 1)) % 1)::smallint) in_turn (number),
+            LATERAL (SELECT count(*) FROM (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_8
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                            ) of_part WHERE queue_id = 8
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_1
+                        WHERE (SELECT names = '{}' OR '_pending_8_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_2
+                        WHERE (SELECT names = '{}' OR '_pending_8_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_3
+                        WHERE (SELECT names = '{}' OR '_pending_8_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    ORDER BY id DESC) LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_8 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
+            LATERAL (SELECT lane FROM _lane_8 WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
+            generate_series(1, events + timers)
+        LIMIT wanted
+    ) enough;
+    IF any_timer THEN
+        PERFORM _queue_due_events(8, lanes, wanted);
+    END IF;
+
+    -- This statement's snapshot is newer than the locks.
+    RETURN ARRAY(
+        WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(8))
+        SELECT (id, number, key_hash, size, stored_in, place,
+            id = coalesce((SELECT p.id FROM _parked_8 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
+                min(id) OVER (PARTITION BY key_hash))
+            AND (stored_in <> '_parked_8'::regclass OR (SELECT key_hash FROM _parked_8 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
+        FROM (SELECT * FROM unnest(lanes) number, LATERAL (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_8
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                            ) of_part WHERE queue_id = 8
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_1
+                        WHERE (SELECT names = '{}' OR '_pending_8_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_2
+                        WHERE (SELECT names = '{}' OR '_pending_8_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_3
+                        WHERE (SELECT names = '{}' OR '_pending_8_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
+END $$;
+
+
+--
 -- Name: _next_key(rowpost._capture, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -8345,6 +9878,9 @@ CREATE FUNCTION rowpost._note_abandoned(queue_id integer, lanes smallint[], blam
     AS $_$
 BEGIN
     PERFORM _cover(queue_id, lane) FROM unnest(lanes) lane WHERE for_copy;
+    IF _has_consumers(queue_id) THEN
+        blamed := '{}'; -- A consumer's rollback leaves the same trace, and is no crash.
+    END IF;
     EXECUTE format($sql$
         UPDATE _lane_%1$s l SET abandoned = false, crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
             WHEN lane <> ALL ($2) OR crashes >= cardinality($3) THEN suspect_rows
@@ -8355,6 +9891,23 @@ BEGIN
         WHERE lane = ANY ($1)
         $sql$, queue_id) USING lanes, blamed, sizes;
 END $_$;
+
+
+--
+-- Name: _note_consumer(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._note_consumer(queue_id integer) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    received constant regclass := '_received_' || queue_id;
+BEGIN
+    PERFORM pg_advisory_xact_lock_shared('_received'::regtype::oid::integer, extract(epoch FROM now())::bigint::oid::integer);
+    -- It is a write, so an idle consumer does it only now and then.
+    PERFORM setval(received, _epoch_seconds()) WHERE (pg_sequence_last_value(received) > _epoch_seconds() - 10) IS NOT TRUE;
+END $$;
 
 
 --
@@ -9185,14 +10738,21 @@ END $$;
 -- Name: _privileges(); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._privileges() RETURNS TABLE(access text, queue_id integer, object text, privilege text)
+CREATE FUNCTION rowpost._privileges() RETURNS TABLE(access text, queue_id integer, object text, privilege text, needs_all_queues boolean)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
     AS $$
 BEGIN
     RETURN QUERY
     WITH shared (levels, names) AS (VALUES
-        ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
+        ('{admin,operator,worker,monitor,emitter,consumer}'::text[], '{_installation}'::text[]),
+        ('{admin,operator,worker,monitor}', '{subscriptions}'),
+        ('{admin,operator}', '{_event_source,_event_key,_event_before,_event_after}'),
+        ('{admin,operator,consumer}', '{to_row}'),
+        ('{admin}', '{subscribe,unsubscribe}'),
+        ('{worker}', '{maintain,_maintain,_has_consumers,_touch_lanes,_timer_step,_make_due}'),
+        ('{consumer}', '{receive,ack,nack,extend_lease}'),
         ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,repairs,problems,
             _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
         ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
@@ -9223,31 +10783,34 @@ BEGIN
         ('{worker}', '{_cut,_plan_cuts,_join_cuts,_end_cut,_transaction_of,_xid_at_age_zero,_undelivered_bytes}'),
         ('{worker}', '{_note_copy_ids}'),
         ('{worker}', '{_source_columns,_source_history,_source_default,_unfit_constraints,_new_copies,_note_new_copy,_resend_rows}'),
-        ('{emitter}', '{emit,_emitter}')
+        ('{emitter}', '{emit,publish,cancel,_cancel,_subscribers,_id_for_emitter,_emitter_function,_check_event}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p
         FROM pg_class, unnest(CASE relname WHEN 'events' THEN '{SELECT,UPDATE}' ELSE '{SELECT}' END::text[]) p
         WHERE relnamespace = 'rowpost'::regnamespace AND relkind IN ('r', 'v')
         UNION ALL
-        SELECT proname, 'FUNCTION ' || oid::regprocedure, 'EXECUTE'
+        SELECT proname, 'ROUTINE ' || oid::regprocedure, 'EXECUTE'
         FROM pg_proc WHERE pronamespace = 'rowpost'::regnamespace
     )
-    SELECT level, NULL::integer, o.object, o.privilege
-    FROM shared s CROSS JOIN unnest(s.levels) level CROSS JOIN unnest(s.names) pattern
-    JOIN objects o ON o.name LIKE replace(pattern, '_', '!_') ESCAPE '!'
+    SELECT level, NULL::integer, o.object, o.privilege, o.name = '_subscribers'
+    FROM shared s CROSS JOIN unnest(s.levels) level CROSS JOIN unnest(s.names) listed
+    JOIN objects o ON listed = CASE WHEN starts_with(o.name, '_verify') THEN '_verify%' ELSE o.name::text END COLLATE "C"
     UNION ALL
-    SELECT level, NULL, 'SCHEMA rowpost', 'USAGE' FROM unnest('{admin,operator,worker,monitor,emitter}'::text[]) level
+    SELECT level, NULL, 'SCHEMA rowpost', 'USAGE', false FROM unnest('{admin,operator,worker,monitor,emitter,consumer}'::text[]) level
     UNION ALL
-    SELECT own.level, q.id, format(own.object, q.id), p
+    SELECT own.level, q.id, format(own.object, q.id), p, false
     FROM _queue q, (VALUES
         ('worker', 'TABLE rowpost._pending_%s', '{SELECT,UPDATE,DELETE}'::text[]),
         ('worker', 'TABLE rowpost._parked_%s', '{SELECT,INSERT,UPDATE,DELETE}'),
         ('worker', 'TABLE rowpost._history_%s', '{INSERT}'),
         ('worker', 'TABLE rowpost._lane_%s', '{SELECT,UPDATE}'),
-        ('emitter', 'FUNCTION _emit_%s(text,text,jsonb)', '{EXECUTE}')
+        ('worker', 'TABLE rowpost._scheduled_%s', '{SELECT}'),
+        ('emitter', 'ROUTINE _emit_%s(text,text,jsonb)', '{EXECUTE}'),
+        ('emitter', 'ROUTINE _schedule_%s(text,text,jsonb,timestamp with time zone)', '{EXECUTE}'),
+        ('emitter', 'ROUTINE _cancel_%s(text,text,bigint[])', '{EXECUTE}')
     ) own (level, object, privileges), unnest(own.privileges) p
     UNION ALL
-    SELECT 'worker', s.queue_id, format('TABLE rowpost._pending_%s_%s', s.queue_id, s.slot), p
+    SELECT 'worker', s.queue_id, format('TABLE rowpost._pending_%s_%s', s.queue_id, s.slot), p, false
     FROM _segment s, unnest('{SELECT,UPDATE,DELETE}'::text[]) p WHERE s.kind = 'pending';
 END $$;
 
@@ -9569,7 +11132,7 @@ BEGIN
     FOR p IN
         SELECT pubname, string_agg(format('ALTER TABLE rowpost.%I REPLICA IDENTITY FULL;', relname), ' ' ORDER BY relname) FILTER (
             -- The templates stay empty.
-            WHERE (pubupdate OR pubdelete) AND relname NOT IN ('_pending', '_parked', '_history', '_lane')
+            WHERE (pubupdate OR pubdelete) AND relname NOT IN ('_pending', '_parked', '_history', '_lane', '_scheduled')
                 AND relreplident <> 'f' AND pg_get_replica_identity_index(c.oid) IS NULL) AS identities
         FROM pg_publication, pg_get_publication_tables(pubname::text) published JOIN pg_class c ON c.oid = published.relid
         WHERE relnamespace = 'rowpost'::regnamespace GROUP BY pubname ORDER BY pubname
@@ -9599,7 +11162,9 @@ CREATE FUNCTION rowpost._problems_of_queue(q rowpost._queue) RETURNS TABLE(sever
 DECLARE
     n record := _queue_figures(q.id);
     age constant interval := date_trunc('second', n.oldest_pending_age);
-    stalled constant boolean := coalesce(pg_sequence_last_value(('_moved_' || q.id)::regclass), 0) < extract(epoch FROM clock_timestamp()) - 30;
+    has_consumers constant boolean := _has_consumers(q.id);
+    stalled constant boolean := greatest(pg_sequence_last_value(('_moved_' || q.id)::regclass),
+        pg_sequence_last_value(('_received_' || q.id)::regclass), 0) < _epoch_seconds() - 30;
 BEGIN
     IF q.paused THEN
         RETURN QUERY VALUES ('warning', format('the queue is paused, with %s events pending', n.pending),
@@ -9608,13 +11173,21 @@ BEGIN
         RETURN QUERY VALUES ('error',
             format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
             coalesce(q.outage_fix || ';  -- in the target', 'rowpost doctor'));
+    ELSIF age > '30 s' AND stalled AND has_consumers THEN
+        RETURN QUERY VALUES ('error', format('no consumer receives the backlog of %s events; the oldest has waited %s', n.pending, age), NULL);
     ELSIF age > '30 s' AND stalled AND n.applying IS NULL THEN
         RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
             format('rowpost run --queue %s', _shell_word(q.name)));
     ELSIF age > '10 min' THEN
         RETURN QUERY VALUES ('warning', format('the backlog is %s events, and the oldest has waited %s. %s.', n.pending, age,
             CASE WHEN q.sink_keeps_transactions THEN 'Split the tables among several queues, or raise the rate_limit'
+                WHEN has_consumers THEN 'Add consumers, or raise their max_events'
                 ELSE 'Add workers or threads, or raise the sink''s concurrency or the rate_limit' END), NULL);
+    END IF;
+
+    IF has_consumers AND coalesce(pg_sequence_last_value(('_tidied_' || q.id)::regclass), 0) < _epoch_seconds() - 600 THEN
+        RETURN QUERY VALUES ('warning', 'nobody maintains the queue, so its tables grow and receive gets slower. Run the fix every few seconds.',
+            'CALL rowpost.maintain();');
     END IF;
 
     IF n.awaiting_route > 0 THEN
@@ -9887,10 +11460,43 @@ END $_$;
 
 
 --
+-- Name: _queue_due_events(integer, smallint[], integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._queue_due_events(queue_id integer, lanes smallint[], per_lane integer, of_key bigint DEFAULT NULL::bigint) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    segment constant regclass := _current_segment(queue_id);
+    queued bigint;
+BEGIN
+    EXECUTE format($sql$
+        WITH moved AS (
+            DELETE FROM _scheduled_%1$s WHERE id = ANY (ARRAY(
+                SELECT id FROM unnest($1) wanted (number), LATERAL (
+                    SELECT id FROM _scheduled_%1$s WHERE %3$s = number AND deliver_at <= $3 ORDER BY deliver_at, id LIMIT $2 FOR UPDATE SKIP LOCKED
+                ) due))
+            RETURNING *
+        )
+        INSERT INTO %2$s (id, key_hash, txid, captured_at, size, lane, op, key, image, context, part)
+        SELECT _next_event_id(), key_hash, txid_current(), deliver_at, size, lane, op, key, image, context, $4
+        FROM (SELECT * FROM moved ORDER BY deliver_at, id) in_order
+        $sql$, queue_id, segment, CASE WHEN of_key IS NULL THEN 'lane' ELSE 'key_hash' END)
+        USING coalesce(lanes::bigint[], ARRAY[of_key]), per_lane, clock_timestamp(), _current_part(('_pointer_' || queue_id)::regclass);
+    GET DIAGNOSTICS queued = ROW_COUNT;
+    RETURN queued;
+END $_$;
+
+
+--
 -- Name: _queue_figures(integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint) RETURNS record
+CREATE FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint, OUT scheduled bigint) RETURNS record
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
@@ -9908,9 +11514,9 @@ BEGIN
     SELECT CASE WHEN sum(s.bytes) > 512e6 THEN 128e6 / sum(s.bytes) ELSE 1 END INTO share FROM _segments(q, 'pending') s;
     -- One statement, whose snapshot the STABLE _view_counts shares, so that a document which is built meanwhile is counted once.
     EXECUTE format($sql$
-        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), parked.pending, parked.retrying, parked.held, parked.failed + of_views.failed,
+        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), parked.pending + timers.due, timers.later, parked.retrying, parked.held, parked.failed + of_views.failed,
             parked.awaiting_route, parked.leased, of_views.pending,
-            least(parked.oldest, of_views.oldest, (
+            least(parked.oldest, of_views.oldest, timers.oldest, (
                 SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane ORDER BY id LIMIT 1))
                 FROM _lane_%1$s l))
         FROM _view_counts(%1$s) of_views, (
@@ -9919,9 +11525,13 @@ BEGIN
                 count(*) FILTER (WHERE reason = 'route_down'), count(*) FILTER (WHERE status = 'leased'),
                 min(captured_at) FILTER (WHERE status = 'pending' AND NOT replayed)
             FROM _parked_%1$s
-        ) parked (pending, retrying, held, failed, awaiting_route, leased, oldest)
+        ) parked (pending, retrying, held, failed, awaiting_route, leased, oldest), (
+            SELECT count(*) FILTER (WHERE deliver_at <= now()), count(*) FILTER (WHERE deliver_at > now()),
+                min(deliver_at) FILTER (WHERE deliver_at <= now())
+            FROM _scheduled_%1$s
+        ) timers (due, later, oldest)
         $sql$, q.id, CASE WHEN share < 1 THEN format('TABLESAMPLE SYSTEM (%s)', share * 100) END)
-        INTO unclaimed, pending, retrying, held, failed, awaiting_route, leased, unbuilt, oldest;
+        INTO unclaimed, pending, scheduled, retrying, held, failed, awaiting_route, leased, unbuilt, oldest;
     views := ARRAY(SELECT _source_name(c) FROM _capture c JOIN _view ON capture_id = c.id WHERE c.queue_id = q.id AND active ORDER BY 1);
     pending := greatest(pending + unbuilt + round(unclaimed / share), (oldest IS NOT NULL)::integer);
 
@@ -9970,7 +11580,7 @@ END $$;
 
 CREATE FUNCTION rowpost._queue_id(queue text) RETURNS integer
     LANGUAGE sql STABLE
-    RETURN (('{"main": 1, "views": 3, "paused": 2, "replay": 4, "schema": 5, "repairs": 7, "defaults": 6}'::jsonb ->> queue))::integer;
+    RETURN (('{"main": 1, "views": 3, "outbox": 8, "paused": 2, "replay": 4, "schema": 5, "repairs": 7, "defaults": 6}'::jsonb ->> queue))::integer;
 
 
 --
@@ -10192,6 +11802,67 @@ BEGIN
     PERFORM _complete_view(c) FROM _capture c WHERE id = old.id;
     RETURN format('captured view %s again', target);
 END $$;
+
+
+--
+-- Name: _parked; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._parked (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer DEFAULT 0 NOT NULL,
+    last_error text,
+    status text NOT NULL,
+    next_attempt_at timestamp with time zone,
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
+);
+
+
+--
+-- Name: _received_events(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._received_events(queue_id integer, ids bigint[]) RETURNS SETOF rowpost._parked
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    RETURN QUERY EXECUTE format($sql$SELECT * FROM _parked_%s WHERE id = ANY ((SELECT $1)::bigint[]) AND reason = 'received' ORDER BY id$sql$, queue_id)
+        USING ids;
+END $_$;
 
 
 --
@@ -10549,6 +12220,24 @@ END $$;
 
 
 --
+-- Name: _reject_unreadable(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._reject_unreadable(queue_id integer, ids bigint[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format($sql$
+        UPDATE _parked_%s SET status = 'failed', reason = 'rejected', attempts = attempts + 1, lease_ends_at = NULL, receipt = NULL,
+            (last_error, cause, advice) = (SELECT why, why, 'Discard it, or have a worker deliver it'
+                FROM (SELECT CASE WHEN size > $2 THEN 'an event over 128 MiB' ELSE 'text that Unicode lacks' END) unreadable (why))
+        WHERE id = ANY ($1) AND CASE WHEN size > $2 THEN true ELSE NOT _is_portable(image, concat(was, key, context)) END
+        $sql$, queue_id) USING ids, 128 * 1024 * 1024;
+END $_$;
+
+
+--
 -- Name: _rekey(rowpost._queue, rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -10573,10 +12262,10 @@ END $_$;
 
 
 --
--- Name: _release(integer, bigint[], integer); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _release(integer, bigint[], integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._release(queue_id integer, hashes bigint[], at_least integer) RETURNS bigint
+CREATE FUNCTION rowpost._release(queue_id integer, hashes bigint[], at_least integer, per_listing integer DEFAULT 2) RETURNS bigint
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET enable_seqscan TO 'off'
@@ -10589,13 +12278,15 @@ BEGIN
     -- With "key_hash = hash", the planner may scan the primary key for the order by id.
     EXECUTE format($sql$
         UPDATE _parked_%1$s SET status = 'pending', reason = 'released', next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
-            SELECT id FROM (SELECT hash, count(*) FROM unnest($1) hash GROUP BY hash) keys (hash, listed), LATERAL (
+            SELECT id FROM (
+                SELECT hash, count(*) FROM unnest($1) hash GROUP BY hash HAVING (%2$s AND key_hash = hash LIMIT 1) IS NULL
+            ) keys (hash, listed), LATERAL (
                 SELECT id, reason, bool_and(reason IN ('behind_key', 'replay', 'released')) OVER (ORDER BY id) AS is_free FROM (
                     SELECT id, reason FROM _parked_%1$s WHERE key_hash BETWEEN hash AND hash AND reason <> 'covered'
-                    ORDER BY key_hash, id LIMIT least(10000, greatest($2, 2 * listed))
+                    ORDER BY key_hash, id LIMIT least(10000, greatest($2, $3 * listed))
                 ) oldest
-            ) parked WHERE is_free AND reason <> 'released' AND hash NOT IN (%2$s)))
-        $sql$, queue_id, _leased_keys_sql(queue_id)) USING hashes, at_least;
+            ) parked WHERE is_free AND reason <> 'released'))
+        $sql$, queue_id, _leased_keys_sql(queue_id)) USING hashes, at_least, per_listing;
     GET DIAGNOSTICS released = ROW_COUNT;
     RETURN released;
 END $_$;
@@ -10983,7 +12674,7 @@ CREATE FUNCTION rowpost._replay_step(queue text, chunk integer) RETURNS boolean
     SET enable_sort TO 'off'
     AS $_$
 DECLARE
-    q _queue := _queue_for(queue, '{worker}');
+    q _queue := _queue_for(queue, '{worker,consumer}');
     lanes constant smallint[] := ARRAY(SELECT generate_series(0, q.lanes - 1));
     changed bigint;
 BEGIN
@@ -11229,6 +12920,29 @@ BEGIN
         SELECT FROM _active_producer a
         WHERE a.id = p.id AND a.xmax <> '0' AND NOT _was_abandoned(a.xmax) AND a.registered_at > now() - interval '2 hours');
 END $$;
+
+
+--
+-- Name: _retry_received(integer, text, text[], text, text, text, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._retry_received(queue_id integer, condition text, receipts text[], error text, cause text, advice text, retry_in interval) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    changed bigint;
+BEGIN
+    EXECUTE format($sql$
+        UPDATE _parked_%s SET attempts = attempts + 1, last_error = $2, cause = $3, advice = $4, fix = NULL, lease_ends_at = NULL, receipt = NULL,
+            status = CASE WHEN attempts + 1 < $6 THEN 'retrying' ELSE 'failed' END,
+            reason = CASE WHEN attempts + 1 < $6 THEN 'error' ELSE 'attempts_spent' END,
+            next_attempt_at = CASE WHEN attempts + 1 < $6 THEN statement_timestamp() + coalesce($5, least(2 ^ attempts, 600) * interval '1 s') END
+        WHERE %s
+        $sql$, queue_id, condition) USING receipts, error, cause, advice, retry_in, 12;
+    GET DIAGNOSTICS changed = ROW_COUNT;
+    RETURN changed;
+END $_$;
 
 
 --
@@ -11623,6 +13337,158 @@ BEGIN
     RETURN CASE WHEN c.filter IS NOT NULL THEN _filter_sql(c) END;
 EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_parameter_value OR lock_not_available THEN
     RETURN c.filter_sql;
+END $$;
+
+
+--
+-- Name: _schedule_1(text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._schedule_1(type text, key_text text, payload jsonb, due_at timestamp with time zone) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    event_id constant bigint := _next_event_id();
+BEGIN
+    INSERT INTO _scheduled_1 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 4), 'm',
+        _image_of('{key}', ARRAY[key_text]), image, context, due_at
+    FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
+    RETURN event_id;
+END $$;
+
+
+--
+-- Name: _schedule_2(text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._schedule_2(type text, key_text text, payload jsonb, due_at timestamp with time zone) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    event_id constant bigint := _next_event_id();
+BEGIN
+    INSERT INTO _scheduled_2 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 2), 'm',
+        _image_of('{key}', ARRAY[key_text]), image, context, due_at
+    FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
+    RETURN event_id;
+END $$;
+
+
+--
+-- Name: _schedule_3(text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._schedule_3(type text, key_text text, payload jsonb, due_at timestamp with time zone) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    event_id constant bigint := _next_event_id();
+BEGIN
+    INSERT INTO _scheduled_3 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 2), 'm',
+        _image_of('{key}', ARRAY[key_text]), image, context, due_at
+    FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
+    RETURN event_id;
+END $$;
+
+
+--
+-- Name: _schedule_4(text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._schedule_4(type text, key_text text, payload jsonb, due_at timestamp with time zone) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    event_id constant bigint := _next_event_id();
+BEGIN
+    INSERT INTO _scheduled_4 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 2), 'm',
+        _image_of('{key}', ARRAY[key_text]), image, context, due_at
+    FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
+    RETURN event_id;
+END $$;
+
+
+--
+-- Name: _schedule_5(text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._schedule_5(type text, key_text text, payload jsonb, due_at timestamp with time zone) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    event_id constant bigint := _next_event_id();
+BEGIN
+    INSERT INTO _scheduled_5 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 2), 'm',
+        _image_of('{key}', ARRAY[key_text]), image, context, due_at
+    FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
+    RETURN event_id;
+END $$;
+
+
+--
+-- Name: _schedule_6(text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._schedule_6(type text, key_text text, payload jsonb, due_at timestamp with time zone) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    event_id constant bigint := _next_event_id();
+BEGIN
+    INSERT INTO _scheduled_6 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 2), 'm',
+        _image_of('{key}', ARRAY[key_text]), image, context, due_at
+    FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
+    RETURN event_id;
+END $$;
+
+
+--
+-- Name: _schedule_7(text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._schedule_7(type text, key_text text, payload jsonb, due_at timestamp with time zone) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    event_id constant bigint := _next_event_id();
+BEGIN
+    INSERT INTO _scheduled_7 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 16), 'm',
+        _image_of('{key}', ARRAY[key_text]), image, context, due_at
+    FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
+    RETURN event_id;
+END $$;
+
+
+--
+-- Name: _schedule_8(text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._schedule_8(type text, key_text text, payload jsonb, due_at timestamp with time zone) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    event_id constant bigint := _next_event_id();
+BEGIN
+    INSERT INTO _scheduled_8 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 1), 'm',
+        _image_of('{key}', ARRAY[key_text]), image, context, due_at
+    FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
+    RETURN event_id;
 END $$;
 
 
@@ -12179,7 +14045,7 @@ CREATE FUNCTION rowpost._storage(queue_id integer) RETURNS SETOF regclass
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
     SELECT to_regclass(name) FROM (
-        VALUES ('_pending_' || queue_id), ('_parked_' || queue_id)
+        VALUES ('_pending_' || queue_id), ('_parked_' || queue_id), ('_scheduled_' || queue_id)
         UNION ALL
         SELECT format('_%s_%s_%s', s.kind, s.queue_id, s.slot) FROM _segment s WHERE s.queue_id = _storage.queue_id
     ) tables (name)
@@ -12344,6 +14210,22 @@ BEGIN
     c.observed := NULL;
     c.observed := _observe(c);
     PERFORM _generate_view_capture(c);
+END $$;
+
+
+--
+-- Name: _subscribers(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._subscribers(of_type text) RETURNS text[]
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT name FROM _queue WHERE id IN (
+            SELECT queue_id FROM _subscription WHERE type = of_type OR right(type, 1) = '*' AND starts_with(of_type COLLATE "C", left(type, -1)))
+        ORDER BY id);
 END $$;
 
 
@@ -12550,6 +14432,9 @@ BEGIN
     IF delivering THEN
         PERFORM setval('_moved_' || q.id, extract(epoch FROM now())::bigint);
     END IF;
+    IF pg_sequence_last_value(('_received_' || q.id)::regclass) IS NOT NULL THEN
+        PERFORM setval('_tidied_' || q.id, _epoch_seconds()), _end_consumer_leases(q.id);
+    END IF;
     IF NOT pg_try_advisory_xact_lock(_segments_lock(q.id)) THEN
         RETURN false;
     END IF;
@@ -12621,6 +14506,44 @@ CREATE FUNCTION rowpost._time_zone_name(time_zone text) RETURNS text
     AS $$
     SELECT set_config('TimeZone', time_zone, true)
 $$;
+
+
+--
+-- Name: _timer_step(text, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._timer_step(queue text, events integer) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+    lanes smallint[];
+BEGIN
+    EXECUTE format($sql$
+        SELECT ARRAY(SELECT number FROM generate_series(0, $1 - 1) number
+            WHERE (SELECT deliver_at FROM _scheduled_%s WHERE lane = number ORDER BY deliver_at LIMIT 1) <= now())
+        $sql$, q.id) INTO lanes USING q.lanes;
+    IF q.paused OR lanes = '{}' THEN
+        RETURN false;
+    END IF;
+    RETURN _queue_due_events(q.id, _try_lock_lanes(q.id, lanes), 1 + events / cardinality(lanes)) > 0;
+END $_$;
+
+
+--
+-- Name: _touch_lanes(integer, smallint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._touch_lanes(queue_id integer, lanes smallint[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format('UPDATE _lane_%s SET crashes = crashes WHERE lane = ANY ($1)', queue_id) USING lanes;
+END $_$;
 
 
 --
@@ -14371,6 +16294,40 @@ COMMENT ON FUNCTION rowpost.accept_copy(queue text, source regclass) IS 'Lets th
 
 
 --
+-- Name: ack(text, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.ack(queue text, receipts text[]) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    q constant _queue := _queue_for(queue, '{consumer}');
+    good constant text := _good_receipts_sql(q, receipts);
+    marked bigint;
+    noted bigint := 0;
+BEGIN
+    marked := _mark_received(q.id, good, receipts);
+    PERFORM _limit_idle_time('5 minutes') WHERE marked > 0 AND current_setting('idle_in_transaction_session_timeout') = '0';
+    IF marked < cardinality(receipts) THEN
+        EXECUTE format($sql$UPDATE _parked_%s SET reason = 'acknowledged', lease_ends_at = $2 WHERE %s$sql$, q.id, good) USING receipts, now();
+        GET DIAGNOSTICS noted = ROW_COUNT;
+    END IF;
+    RETURN marked + noted;
+END $_$;
+
+
+--
+-- Name: FUNCTION ack(queue text, receipts text[]); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.ack(queue text, receipts text[]) IS 'Marks received events as processed. Returns how many receipts were still good.';
+
+
+--
 -- Name: alter_queue(text, interval, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -14431,6 +16388,47 @@ END $$;
 --
 
 COMMENT ON FUNCTION rowpost.backfill(queue text, source regclass, filter text) IS 'Asks workers to send the existing rows of one captured table, or of all; with a filter, only those that meet it. Returns an id for each.';
+
+
+--
+-- Name: cancel(text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.cancel(queue text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _cancel(queue, NULL, NULL, coalesce(ids, '{}'));
+END $$;
+
+
+--
+-- Name: FUNCTION cancel(queue text, ids bigint[]); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.cancel(queue text, ids bigint[]) IS 'Discards these scheduled events, and returns how many.';
+
+
+--
+-- Name: cancel(text, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.cancel(queue text, type text, key text) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    PERFORM _check_event(type, key, NULL);
+    RETURN _cancel(queue, type, key, NULL);
+END $$;
+
+
+--
+-- Name: FUNCTION cancel(queue text, type text, key text); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.cancel(queue text, type text, key text) IS 'Discards the scheduled events of a type and a key, and returns how many.';
 
 
 --
@@ -14708,7 +16706,7 @@ BEGIN
 
     INSERT INTO _queue (name, lanes, keep_processed, repair) VALUES (queue, lanes, keep_processed, repair) RETURNING * INTO q;
     PERFORM _create_storage(q);
-    PERFORM _generate_emit(q);
+    PERFORM _generate_emit(q), _generate_timers(q), _generate_next_events(q);
     PERFORM _generate_queue_ids();
     PERFORM _generate_all_events();
     PERFORM _apply_grants();
@@ -14738,14 +16736,14 @@ DECLARE
 BEGIN
     EXECUTE format($sql$
         SELECT array_agg(id), array_agg(key_hash) FROM _parked_%s
-        WHERE id = ANY ($1) AND lane = ANY ($2) AND reason NOT IN ('covered', 'released')
+        WHERE id = ANY ($1) AND lane = ANY ($2) AND reason NOT IN ('covered', 'released', 'acknowledged')
         $sql$, q.id) INTO parked_ids, hashes USING ids, lanes;
     IF parked_ids IS NOT NULL THEN
         PERFORM _end_parked(q.id, '''d''', 'id = ANY ($1)', parked_ids);
         PERFORM _change_keys(q.id, 'HOLD_COVERED', '{}', hashes, parked_ids);
         PERFORM _release(q.id, hashes, 10000), _restore_probes(q.id);
     END IF;
-    RETURN coalesce(cardinality(parked_ids), 0) + _end_view_failures(q.id, coalesce(ids, '{}'), false);
+    RETURN coalesce(cardinality(parked_ids), 0) + _discard_scheduled(q.id, ids) + _end_view_failures(q.id, coalesce(ids, '{}'), false);
 END $_$;
 
 
@@ -14753,7 +16751,7 @@ END $_$;
 -- Name: FUNCTION discard(queue text, ids bigint[]); Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON FUNCTION rowpost.discard(queue text, ids bigint[]) IS 'Discards failed, retrying, leased or held events, and returns how many. Events that were held behind them become pending.';
+COMMENT ON FUNCTION rowpost.discard(queue text, ids bigint[]) IS 'Discards failed, retrying, leased, held or scheduled events, and returns how many. Events that were held behind them become pending.';
 
 
 --
@@ -14783,38 +16781,77 @@ COMMENT ON FUNCTION rowpost.drop_queue(queue text, force boolean) IS 'Drops a qu
 
 
 --
--- Name: emit(text, text, text, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: emit(text, text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) RETURNS bigint
+CREATE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb, deliver_at timestamp with time zone) RETURNS bigint
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
 DECLARE
-    emitter text := _emitter(queue);
+    call constant text := CASE WHEN deliver_at > clock_timestamp()
+        THEN _emitter_function(queue, '_schedule_', '(text,text,jsonb,timestamptz)') || '($1, $2, $3, $4)'
+        ELSE _emitter_function(queue, '_emit_', '(text,text,jsonb)') || '($1, $2, $3)' END;
     event_id bigint;
 BEGIN
-    IF NOT has_function_privilege(emitter || '(text,text,jsonb)', 'EXECUTE') THEN
-        RAISE insufficient_privilege USING
-            MESSAGE = format('permission denied for queue %L: role %I lacks emitter access', queue, current_user),
-            HINT = format('The owner of schema rowpost can run SELECT rowpost.grant_access(%L, ''emitter'', %L).',
-                current_user, queue);
-    ELSIF type IS NULL OR length(type) NOT BETWEEN 1 AND 1000 THEN
-        RAISE invalid_parameter_value USING MESSAGE = 'an emitted event''s type must have 1 to 1000 characters';
-    ELSIF key IS NULL THEN
-        RAISE null_value_not_allowed USING MESSAGE = 'an emitted event needs a key',
-            HINT = 'Events of one key are delivered in order. Where order doesn''t matter, use gen_random_uuid()::text.';
-    END IF;
-    EXECUTE format('SELECT %s($1, $2, $3)', emitter) INTO event_id USING type, key, payload;
+    PERFORM _check_event(type, key, deliver_at);
+    EXECUTE 'SELECT ' || call INTO event_id USING type, key, payload, deliver_at;
     RETURN event_id;
 END $_$;
+
+
+--
+-- Name: FUNCTION emit(queue text, type text, key text, payload jsonb, deliver_at timestamp with time zone); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb, deliver_at timestamp with time zone) IS 'The same, but the event is scheduled until deliver_at.';
+
+
+--
+-- Name: emit(text, text, text, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) RETURNS bigint
+    LANGUAGE sql
+    RETURN rowpost.emit(queue, type, key, payload, NULL::timestamp with time zone);
 
 
 --
 -- Name: FUNCTION emit(queue text, type text, key text, payload jsonb); Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) IS 'Queues an application''s own event in its transaction, for stream sinks. Returns its id.';
+COMMENT ON FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) IS 'Queues an application''s own event in its transaction, for stream sinks and consumers. Returns its id.';
+
+
+--
+-- Name: extend_lease(text, text[], interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.extend_lease(queue text, receipts text[], lease interval) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    q constant _queue := _queue_for(queue, '{consumer}');
+    extended bigint;
+BEGIN
+    PERFORM _check_lease(lease);
+    EXECUTE format('UPDATE _parked_%s SET lease_ends_at = $2 WHERE %s', q.id, _good_receipts_sql(q, receipts))
+        USING receipts, clock_timestamp() + lease;
+    GET DIAGNOSTICS extended = ROW_COUNT;
+    PERFORM _limit_idle_time(lease) WHERE extended > 0;
+    RETURN extended;
+END $_$;
+
+
+--
+-- Name: FUNCTION extend_lease(queue text, receipts text[], lease interval); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.extend_lease(queue text, receipts text[], lease interval) IS 'Lets leases end this long from now. Returns how many receipts were still good.';
 
 
 --
@@ -14844,7 +16881,71 @@ END $$;
 -- Name: FUNCTION grant_access(role text, access text, queue text); Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON FUNCTION rowpost.grant_access(role text, access text, queue text) IS 'Gives an existing role admin, worker, operator, monitor or emitter access, on one queue or on all.';
+COMMENT ON FUNCTION rowpost.grant_access(role text, access text, queue text) IS 'Gives an existing role admin, worker, operator, monitor, emitter or consumer access, on one queue or on all.';
+
+
+--
+-- Name: maintain(); Type: PROCEDURE; Schema: rowpost; Owner: -
+--
+
+CREATE PROCEDURE rowpost.maintain()
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    queue pg_catalog.text;
+    task pg_catalog.text;
+    more boolean;
+BEGIN
+    COMMIT;
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    FOR queue IN SELECT name FROM rowpost._queue WHERE id OPERATOR(pg_catalog.=) ANY (rowpost._queues_for('{worker}')) ORDER BY id LOOP
+        FOREACH task IN ARRAY ARRAY['refresh', 'follow', 'views', 'tidy'] LOOP
+            FOR step IN 1..100 LOOP
+                more := rowpost._maintain(queue, task);
+                COMMIT AND CHAIN;
+                EXIT WHEN NOT more;
+            END LOOP;
+        END LOOP;
+    END LOOP;
+END $$;
+
+
+--
+-- Name: PROCEDURE maintain(); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON PROCEDURE rowpost.maintain() IS 'Frees space, follows DDL and builds views, for queues that have no worker. Call it outside a transaction, every few seconds.';
+
+
+--
+-- Name: nack(text, text[], text, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.nack(queue text, receipts text[], error text, retry_in interval DEFAULT NULL::interval) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{consumer}');
+BEGIN
+    IF error IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'nack needs an error', HINT = 'Operators see it as the event''s last_error.';
+    ELSIF retry_in NOT BETWEEN '0' AND '30 days' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'retry_in must be from 0 to 30 days';
+    END IF;
+    RETURN _retry_received(q.id, _good_receipts_sql(q, receipts), receipts, regexp_replace(left(error, 1000), '[[:cntrl:]]+', ' ', 'g'),
+        'a nack from a consumer', NULL, retry_in);
+END $$;
+
+
+--
+-- Name: FUNCTION nack(queue text, receipts text[], error text, retry_in interval); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.nack(queue text, receipts text[], error text, retry_in interval) IS 'Has received events retried, or failed after twelve attempts. Returns how many receipts were still good.';
 
 
 --
@@ -14865,6 +16966,32 @@ END $$;
 --
 
 COMMENT ON FUNCTION rowpost.pause(queue text) IS 'Stops delivery once the current batches end. Capture goes on.';
+
+
+--
+-- Name: publish(text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.publish(type text, key text, payload jsonb, deliver_at timestamp with time zone DEFAULT NULL::timestamp with time zone) RETURNS integer
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    IF NOT has_function_privilege('_subscribers(text)', 'EXECUTE') THEN
+        RAISE insufficient_privilege USING
+            MESSAGE = format('permission denied: role %I needs emitter access on all queues to publish', current_user),
+            HINT = format('The owner of schema rowpost can run SELECT rowpost.grant_access(%L, ''emitter'').', current_user);
+    END IF;
+    PERFORM _check_event(type, key, deliver_at);
+    RETURN (SELECT count(emit(queue, type, key, payload, deliver_at)) FROM unnest(_subscribers(type)) queue);
+END $$;
+
+
+--
+-- Name: FUNCTION publish(type text, key text, payload jsonb, deliver_at timestamp with time zone); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.publish(type text, key text, payload jsonb, deliver_at timestamp with time zone) IS 'Emits an event to each queue that has subscribed to its type, and returns how many those are.';
 
 
 --
@@ -14906,6 +17033,57 @@ END $$;
 --
 
 COMMENT ON FUNCTION rowpost.purge(queue text) IS 'Drops all events and history of a queue, and frees their space. The copy then needs repair.';
+
+
+--
+-- Name: receive(text, integer, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.receive(queue text, max_events integer DEFAULT 100, lease interval DEFAULT '00:00:30'::interval) RETURNS SETOF rowpost._received
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{consumer}');
+    ids bigint[];
+BEGIN
+    PERFORM _require_read_committed('receive', 'to see what other consumers have leased'), _check_lease(lease);
+    IF max_events IS NULL OR max_events NOT BETWEEN 1 AND 10000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'max_events must be from 1 to 10000';
+    ELSIF q.sink_is_copy THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('queue %L feeds a copy, which would miss the events', queue),
+            HINT = 'Create a queue of its own for consumers.';
+    ELSIF q.paused THEN
+        RETURN;
+    END IF;
+    PERFORM _note_consumer(q.id), _end_consumer_leases(q.id);
+    PERFORM _replay_step(queue, 1 + max_events / 2) WHERE EXISTS (SELECT FROM _replay WHERE queue_id = q.id);
+    ids := _lease_next_events(q, max_events, lease);
+    IF ids = '{}' AND _is_backfilling(q.id) THEN
+        PERFORM _backfill_step(queue, greatest(max_events, 1000));
+        ids := _lease_next_events(q, max_events, lease);
+    END IF;
+
+    RETURN QUERY
+    SELECT e.id, q.name, e.status, e.op::text, _event_source(e.op, e.image, n.nspname, r.relname, c.schema_name, c.table_name),
+        _event_key(e.op, e.key, e.image), _event_before(e.op, e.image, e.was, c.observed ? 'view'), _event_after(e.op, e.image),
+        e.txid, e.captured_at, e.attempts, e.last_error, e.lease_ends_at, NULL::timestamptz, _context_json(e.context), e.replayed, e.reason,
+        e.route, e.receipt
+    FROM _received_events(q.id, ids) e
+    LEFT JOIN _capture c ON c.id = e.capture_id LEFT JOIN pg_class r ON r.oid = c.source LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
+    ORDER BY e.id;
+END $$;
+
+
+--
+-- Name: FUNCTION receive(queue text, max_events integer, lease interval); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.receive(queue text, max_events integer, lease interval) IS 'Leases a queue''s next events, at most one of a key. Returns the columns of rowpost.events, and a receipt for ack or nack.';
 
 
 --
@@ -15053,6 +17231,74 @@ COMMENT ON FUNCTION rowpost.revoke_access(role text, access text, queue text) IS
 
 
 --
+-- Name: subscribe(text, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.subscribe(queue text, types text[]) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _lock_queue(queue, '{admin}');
+BEGIN
+    PERFORM _check_type_patterns(types);
+    IF q.sink_is_copy THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('queue %L feeds a copy, which takes no emitted events', queue),
+            HINT = 'Create a queue of its own for them.';
+    END IF;
+    INSERT INTO _subscription (queue_id, type) SELECT q.id, unnest(types) EXCEPT SELECT queue_id, type FROM _subscription;
+    IF (SELECT count(*) FROM _subscription WHERE queue_id = q.id) > 1000 THEN
+        RAISE program_limit_exceeded USING MESSAGE = 'a queue can subscribe to at most 1000 types', HINT = 'A type may end in *, as in order.*.';
+    END IF;
+END $$;
+
+
+--
+-- Name: FUNCTION subscribe(queue text, types text[]); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.subscribe(queue text, types text[]) IS 'Has publish emit these types to a queue. A type may end in *. Repeating it is harmless.';
+
+
+--
+-- Name: to_row(anyelement, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.to_row(of_table anyelement, texts jsonb) RETURNS anyelement
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET "DateStyle" TO 'ISO, MDY'
+    SET "IntervalStyle" TO 'postgres'
+    SET lc_monetary TO 'C'
+    SET array_nulls TO 'on'
+    SET xmloption TO 'content'
+    AS $_$
+DECLARE
+    relation constant oid := (SELECT typrelid FROM pg_type WHERE oid = pg_typeof(of_table));
+    literal text;
+    typed_row record;
+BEGIN
+    IF relation = 0 OR jsonb_typeof(texts) <> 'object' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'to_row needs a table''s type, and the before, after or key of one of its events',
+            HINT = 'For example: rowpost.to_row(NULL::orders, after).';
+    ELSIF texts IS NULL THEN
+        RETURN NULL;
+    END IF;
+    SELECT '(' || string_agg(coalesce('"' || regexp_replace(texts ->> attname, E'["\\\\]', E'\\&\\&', 'g') || '"', ''), ',' ORDER BY attnum) || ')'
+    INTO literal FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped;
+    EXECUTE format('SELECT (typed).* FROM (SELECT $1::%s OFFSET 0) cast_once (typed)', pg_typeof(of_table)) INTO typed_row USING literal;
+    RETURN typed_row;
+END $_$;
+
+
+--
+-- Name: FUNCTION to_row(of_table anyelement, texts jsonb); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.to_row(of_table anyelement, texts jsonb) IS 'Turns an event''s before, after or key into a row of its table: to_row(NULL::orders, after).';
+
+
+--
 -- Name: uncapture(text, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -15074,6 +17320,34 @@ END $$;
 --
 
 COMMENT ON FUNCTION rowpost.uncapture(queue text, source regclass) IS 'Removes the triggers of a table or view; queued events stay. With a NULL source, forgets the captured tables that were dropped.';
+
+
+--
+-- Name: unsubscribe(text, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.unsubscribe(queue text, types text[]) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _lock_queue(queue, '{admin}');
+    unknown text;
+BEGIN
+    PERFORM _check_type_patterns(types);
+    FOR unknown IN SELECT unnest(types) EXCEPT SELECT type FROM _subscription WHERE queue_id = q.id LOOP
+        RAISE WARNING 'queue % has no subscription to %', quote_literal(queue), quote_literal(unknown)
+            USING HINT = 'Give each type as rowpost.subscriptions shows it.';
+    END LOOP;
+    DELETE FROM _subscription WHERE queue_id = q.id AND type = ANY (types);
+END $$;
+
+
+--
+-- Name: FUNCTION unsubscribe(queue text, types text[]); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.unsubscribe(queue text, types text[]) IS 'Ends these subscriptions of a queue. Its queued and scheduled events stay.';
 
 
 --
@@ -15120,28 +17394,6 @@ CREATE OPERATOR rowpost.- (
 
 
 --
--- Name: ->; Type: OPERATOR; Schema: rowpost; Owner: -
---
-
-CREATE OPERATOR rowpost.-> (
-    FUNCTION = public.fetchval,
-    LEFTARG = public.hstore,
-    RIGHTARG = text
-);
-
-
---
--- Name: =; Type: OPERATOR; Schema: rowpost; Owner: -
---
-
-CREATE OPERATOR rowpost.= (
-    FUNCTION = public.hstore_eq,
-    LEFTARG = public.hstore,
-    RIGHTARG = public.hstore
-);
-
-
---
 -- Name: ?&; Type: OPERATOR; Schema: rowpost; Owner: -
 --
 
@@ -15169,17 +17421,6 @@ CREATE OPERATOR rowpost.?| (
 
 CREATE OPERATOR rowpost.@ (
     FUNCTION = public.akeys,
-    RIGHTARG = public.hstore
-);
-
-
---
--- Name: ||; Type: OPERATOR; Schema: rowpost; Owner: -
---
-
-CREATE OPERATOR rowpost.|| (
-    FUNCTION = public.hs_concat,
-    LEFTARG = public.hstore,
     RIGHTARG = public.hstore
 );
 
@@ -15612,6 +17853,36 @@ ALTER TABLE ONLY rowpost._history_7 REPLICA IDENTITY FULL;
 
 
 --
+-- Name: _history_8; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_8 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+PARTITION BY LIST (slot);
+
+ALTER TABLE ONLY rowpost._history_8 REPLICA IDENTITY FULL;
+
+
+--
 -- Name: _parked_1; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -15636,18 +17907,20 @@ CREATE TABLE rowpost._parked_1 (
     reason text NOT NULL,
     replayed boolean DEFAULT false NOT NULL,
     route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
     cause text,
     advice text,
     fix text,
     CONSTRAINT due CHECK (
 CASE
     WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
-    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
 END),
     CONSTRAINT state CHECK (
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
-    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
@@ -15681,18 +17954,20 @@ CREATE TABLE rowpost._parked_2 (
     reason text NOT NULL,
     replayed boolean DEFAULT false NOT NULL,
     route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
     cause text,
     advice text,
     fix text,
     CONSTRAINT due CHECK (
 CASE
     WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
-    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
 END),
     CONSTRAINT state CHECK (
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
-    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
@@ -15726,18 +18001,20 @@ CREATE TABLE rowpost._parked_3 (
     reason text NOT NULL,
     replayed boolean DEFAULT false NOT NULL,
     route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
     cause text,
     advice text,
     fix text,
     CONSTRAINT due CHECK (
 CASE
     WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
-    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
 END),
     CONSTRAINT state CHECK (
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
-    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
@@ -15771,18 +18048,20 @@ CREATE TABLE rowpost._parked_4 (
     reason text NOT NULL,
     replayed boolean DEFAULT false NOT NULL,
     route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
     cause text,
     advice text,
     fix text,
     CONSTRAINT due CHECK (
 CASE
     WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
-    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
 END),
     CONSTRAINT state CHECK (
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
-    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
@@ -15816,18 +18095,20 @@ CREATE TABLE rowpost._parked_5 (
     reason text NOT NULL,
     replayed boolean DEFAULT false NOT NULL,
     route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
     cause text,
     advice text,
     fix text,
     CONSTRAINT due CHECK (
 CASE
     WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
-    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
 END),
     CONSTRAINT state CHECK (
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
-    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
@@ -15861,18 +18142,20 @@ CREATE TABLE rowpost._parked_6 (
     reason text NOT NULL,
     replayed boolean DEFAULT false NOT NULL,
     route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
     cause text,
     advice text,
     fix text,
     CONSTRAINT due CHECK (
 CASE
     WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
-    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
 END),
     CONSTRAINT state CHECK (
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
-    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
@@ -15906,18 +18189,67 @@ CREATE TABLE rowpost._parked_7 (
     reason text NOT NULL,
     replayed boolean DEFAULT false NOT NULL,
     route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
     cause text,
     advice text,
     fix text,
     CONSTRAINT due CHECK (
 CASE
     WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
-    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
 END),
     CONSTRAINT state CHECK (
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
-    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
+);
+
+
+--
+-- Name: _parked_8; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._parked_8 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer DEFAULT 0 NOT NULL,
+    last_error text,
+    status text NOT NULL,
+    next_attempt_at timestamp with time zone,
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
@@ -16088,6 +18420,213 @@ WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 
 
 --
+-- Name: _pending_8; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_8 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    part bigint
+)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
+-- Name: _scheduled_1; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._scheduled_1 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate=off);
+
+
+--
+-- Name: _scheduled_2; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._scheduled_2 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate=off);
+
+
+--
+-- Name: _scheduled_3; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._scheduled_3 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate=off);
+
+
+--
+-- Name: _scheduled_4; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._scheduled_4 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate=off);
+
+
+--
+-- Name: _scheduled_5; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._scheduled_5 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate=off);
+
+
+--
+-- Name: _scheduled_6; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._scheduled_6 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate=off);
+
+
+--
+-- Name: _scheduled_7; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._scheduled_7 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate=off);
+
+
+--
+-- Name: _scheduled_8; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._scheduled_8 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate=off);
+
+
+--
 -- Name: _view_failure; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -16145,7 +18684,7 @@ UNION ALL
     _parked_1.attempts,
     _parked_1.last_error,
         CASE
-            WHEN (_parked_1.status <> 'pending'::text) THEN _parked_1.next_attempt_at
+            WHEN (_parked_1.status <> 'pending'::text) THEN COALESCE(_parked_1.next_attempt_at, _parked_1.lease_ends_at)
             ELSE NULL::timestamp with time zone
         END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
@@ -16155,6 +18694,52 @@ UNION ALL
     _parked_1.reason,
     _parked_1.route
    FROM rowpost._parked_1
+UNION ALL
+ SELECT 1 AS queue_id,
+    'main'::text AS queue,
+    'scheduled'::text AS status,
+    _scheduled_1.id,
+    _scheduled_1.op,
+    _scheduled_1.capture_id,
+    _scheduled_1.key,
+    _scheduled_1.image,
+    _scheduled_1.was,
+    _scheduled_1.txid,
+    _scheduled_1.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    _scheduled_1.deliver_at AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_1.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_1
+  WHERE (_scheduled_1.deliver_at > now())
+UNION ALL
+ SELECT 1 AS queue_id,
+    'main'::text AS queue,
+    'pending'::text AS status,
+    _scheduled_1.id,
+    _scheduled_1.op,
+    _scheduled_1.capture_id,
+    _scheduled_1.key,
+    _scheduled_1.image,
+    _scheduled_1.was,
+    _scheduled_1.txid,
+    _scheduled_1.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_1.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_1
+  WHERE (_scheduled_1.deliver_at <= now())
 UNION ALL
  SELECT 1 AS queue_id,
     'main'::text AS queue,
@@ -16321,7 +18906,7 @@ UNION ALL
     _parked_2.attempts,
     _parked_2.last_error,
         CASE
-            WHEN (_parked_2.status <> 'pending'::text) THEN _parked_2.next_attempt_at
+            WHEN (_parked_2.status <> 'pending'::text) THEN COALESCE(_parked_2.next_attempt_at, _parked_2.lease_ends_at)
             ELSE NULL::timestamp with time zone
         END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
@@ -16331,6 +18916,52 @@ UNION ALL
     _parked_2.reason,
     _parked_2.route
    FROM rowpost._parked_2
+UNION ALL
+ SELECT 2 AS queue_id,
+    'paused'::text AS queue,
+    'scheduled'::text AS status,
+    _scheduled_2.id,
+    _scheduled_2.op,
+    _scheduled_2.capture_id,
+    _scheduled_2.key,
+    _scheduled_2.image,
+    _scheduled_2.was,
+    _scheduled_2.txid,
+    _scheduled_2.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    _scheduled_2.deliver_at AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_2.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_2
+  WHERE (_scheduled_2.deliver_at > now())
+UNION ALL
+ SELECT 2 AS queue_id,
+    'paused'::text AS queue,
+    'pending'::text AS status,
+    _scheduled_2.id,
+    _scheduled_2.op,
+    _scheduled_2.capture_id,
+    _scheduled_2.key,
+    _scheduled_2.image,
+    _scheduled_2.was,
+    _scheduled_2.txid,
+    _scheduled_2.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_2.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_2
+  WHERE (_scheduled_2.deliver_at <= now())
 UNION ALL
  SELECT 2 AS queue_id,
     'paused'::text AS queue,
@@ -16497,7 +19128,7 @@ UNION ALL
     _parked_3.attempts,
     _parked_3.last_error,
         CASE
-            WHEN (_parked_3.status <> 'pending'::text) THEN _parked_3.next_attempt_at
+            WHEN (_parked_3.status <> 'pending'::text) THEN COALESCE(_parked_3.next_attempt_at, _parked_3.lease_ends_at)
             ELSE NULL::timestamp with time zone
         END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
@@ -16507,6 +19138,52 @@ UNION ALL
     _parked_3.reason,
     _parked_3.route
    FROM rowpost._parked_3
+UNION ALL
+ SELECT 3 AS queue_id,
+    'views'::text AS queue,
+    'scheduled'::text AS status,
+    _scheduled_3.id,
+    _scheduled_3.op,
+    _scheduled_3.capture_id,
+    _scheduled_3.key,
+    _scheduled_3.image,
+    _scheduled_3.was,
+    _scheduled_3.txid,
+    _scheduled_3.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    _scheduled_3.deliver_at AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_3.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_3
+  WHERE (_scheduled_3.deliver_at > now())
+UNION ALL
+ SELECT 3 AS queue_id,
+    'views'::text AS queue,
+    'pending'::text AS status,
+    _scheduled_3.id,
+    _scheduled_3.op,
+    _scheduled_3.capture_id,
+    _scheduled_3.key,
+    _scheduled_3.image,
+    _scheduled_3.was,
+    _scheduled_3.txid,
+    _scheduled_3.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_3.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_3
+  WHERE (_scheduled_3.deliver_at <= now())
 UNION ALL
  SELECT 3 AS queue_id,
     'views'::text AS queue,
@@ -16673,7 +19350,7 @@ UNION ALL
     _parked_4.attempts,
     _parked_4.last_error,
         CASE
-            WHEN (_parked_4.status <> 'pending'::text) THEN _parked_4.next_attempt_at
+            WHEN (_parked_4.status <> 'pending'::text) THEN COALESCE(_parked_4.next_attempt_at, _parked_4.lease_ends_at)
             ELSE NULL::timestamp with time zone
         END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
@@ -16683,6 +19360,52 @@ UNION ALL
     _parked_4.reason,
     _parked_4.route
    FROM rowpost._parked_4
+UNION ALL
+ SELECT 4 AS queue_id,
+    'replay'::text AS queue,
+    'scheduled'::text AS status,
+    _scheduled_4.id,
+    _scheduled_4.op,
+    _scheduled_4.capture_id,
+    _scheduled_4.key,
+    _scheduled_4.image,
+    _scheduled_4.was,
+    _scheduled_4.txid,
+    _scheduled_4.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    _scheduled_4.deliver_at AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_4.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_4
+  WHERE (_scheduled_4.deliver_at > now())
+UNION ALL
+ SELECT 4 AS queue_id,
+    'replay'::text AS queue,
+    'pending'::text AS status,
+    _scheduled_4.id,
+    _scheduled_4.op,
+    _scheduled_4.capture_id,
+    _scheduled_4.key,
+    _scheduled_4.image,
+    _scheduled_4.was,
+    _scheduled_4.txid,
+    _scheduled_4.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_4.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_4
+  WHERE (_scheduled_4.deliver_at <= now())
 UNION ALL
  SELECT 4 AS queue_id,
     'replay'::text AS queue,
@@ -16849,7 +19572,7 @@ UNION ALL
     _parked_5.attempts,
     _parked_5.last_error,
         CASE
-            WHEN (_parked_5.status <> 'pending'::text) THEN _parked_5.next_attempt_at
+            WHEN (_parked_5.status <> 'pending'::text) THEN COALESCE(_parked_5.next_attempt_at, _parked_5.lease_ends_at)
             ELSE NULL::timestamp with time zone
         END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
@@ -16859,6 +19582,52 @@ UNION ALL
     _parked_5.reason,
     _parked_5.route
    FROM rowpost._parked_5
+UNION ALL
+ SELECT 5 AS queue_id,
+    'schema'::text AS queue,
+    'scheduled'::text AS status,
+    _scheduled_5.id,
+    _scheduled_5.op,
+    _scheduled_5.capture_id,
+    _scheduled_5.key,
+    _scheduled_5.image,
+    _scheduled_5.was,
+    _scheduled_5.txid,
+    _scheduled_5.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    _scheduled_5.deliver_at AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_5.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_5
+  WHERE (_scheduled_5.deliver_at > now())
+UNION ALL
+ SELECT 5 AS queue_id,
+    'schema'::text AS queue,
+    'pending'::text AS status,
+    _scheduled_5.id,
+    _scheduled_5.op,
+    _scheduled_5.capture_id,
+    _scheduled_5.key,
+    _scheduled_5.image,
+    _scheduled_5.was,
+    _scheduled_5.txid,
+    _scheduled_5.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_5.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_5
+  WHERE (_scheduled_5.deliver_at <= now())
 UNION ALL
  SELECT 5 AS queue_id,
     'schema'::text AS queue,
@@ -17025,7 +19794,7 @@ UNION ALL
     _parked_6.attempts,
     _parked_6.last_error,
         CASE
-            WHEN (_parked_6.status <> 'pending'::text) THEN _parked_6.next_attempt_at
+            WHEN (_parked_6.status <> 'pending'::text) THEN COALESCE(_parked_6.next_attempt_at, _parked_6.lease_ends_at)
             ELSE NULL::timestamp with time zone
         END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
@@ -17035,6 +19804,52 @@ UNION ALL
     _parked_6.reason,
     _parked_6.route
    FROM rowpost._parked_6
+UNION ALL
+ SELECT 6 AS queue_id,
+    'defaults'::text AS queue,
+    'scheduled'::text AS status,
+    _scheduled_6.id,
+    _scheduled_6.op,
+    _scheduled_6.capture_id,
+    _scheduled_6.key,
+    _scheduled_6.image,
+    _scheduled_6.was,
+    _scheduled_6.txid,
+    _scheduled_6.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    _scheduled_6.deliver_at AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_6.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_6
+  WHERE (_scheduled_6.deliver_at > now())
+UNION ALL
+ SELECT 6 AS queue_id,
+    'defaults'::text AS queue,
+    'pending'::text AS status,
+    _scheduled_6.id,
+    _scheduled_6.op,
+    _scheduled_6.capture_id,
+    _scheduled_6.key,
+    _scheduled_6.image,
+    _scheduled_6.was,
+    _scheduled_6.txid,
+    _scheduled_6.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_6.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_6
+  WHERE (_scheduled_6.deliver_at <= now())
 UNION ALL
  SELECT 6 AS queue_id,
     'defaults'::text AS queue,
@@ -17201,7 +20016,7 @@ UNION ALL
     _parked_7.attempts,
     _parked_7.last_error,
         CASE
-            WHEN (_parked_7.status <> 'pending'::text) THEN _parked_7.next_attempt_at
+            WHEN (_parked_7.status <> 'pending'::text) THEN COALESCE(_parked_7.next_attempt_at, _parked_7.lease_ends_at)
             ELSE NULL::timestamp with time zone
         END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
@@ -17211,6 +20026,52 @@ UNION ALL
     _parked_7.reason,
     _parked_7.route
    FROM rowpost._parked_7
+UNION ALL
+ SELECT 7 AS queue_id,
+    'repairs'::text AS queue,
+    'scheduled'::text AS status,
+    _scheduled_7.id,
+    _scheduled_7.op,
+    _scheduled_7.capture_id,
+    _scheduled_7.key,
+    _scheduled_7.image,
+    _scheduled_7.was,
+    _scheduled_7.txid,
+    _scheduled_7.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    _scheduled_7.deliver_at AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_7.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_7
+  WHERE (_scheduled_7.deliver_at > now())
+UNION ALL
+ SELECT 7 AS queue_id,
+    'repairs'::text AS queue,
+    'pending'::text AS status,
+    _scheduled_7.id,
+    _scheduled_7.op,
+    _scheduled_7.capture_id,
+    _scheduled_7.key,
+    _scheduled_7.image,
+    _scheduled_7.was,
+    _scheduled_7.txid,
+    _scheduled_7.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_7.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_7
+  WHERE (_scheduled_7.deliver_at <= now())
 UNION ALL
  SELECT 7 AS queue_id,
     'repairs'::text AS queue,
@@ -17339,7 +20200,229 @@ UNION ALL
     NULL::text AS reason,
     NULL::text AS route
    FROM rowpost._history_7
-  WHERE (_history_7.outcome = 'k'::"char");
+  WHERE (_history_7.outcome = 'k'::"char")
+UNION ALL
+ SELECT 8 AS queue_id,
+    'outbox'::text AS queue,
+    'pending'::text AS status,
+    _pending_8.id,
+    _pending_8.op,
+    _pending_8.capture_id,
+    _pending_8.key,
+    _pending_8.image,
+    _pending_8.was,
+    _pending_8.txid,
+    _pending_8.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    _pending_8.backfill_id,
+    _pending_8.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._pending_8
+UNION ALL
+ SELECT 8 AS queue_id,
+    'outbox'::text AS queue,
+    _parked_8.status,
+    _parked_8.id,
+    _parked_8.op,
+    _parked_8.capture_id,
+    _parked_8.key,
+    _parked_8.image,
+    _parked_8.was,
+    _parked_8.txid,
+    _parked_8.captured_at,
+    _parked_8.attempts,
+    _parked_8.last_error,
+        CASE
+            WHEN (_parked_8.status <> 'pending'::text) THEN COALESCE(_parked_8.next_attempt_at, _parked_8.lease_ends_at)
+            ELSE NULL::timestamp with time zone
+        END AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    _parked_8.backfill_id,
+    _parked_8.context,
+    _parked_8.replayed,
+    _parked_8.reason,
+    _parked_8.route
+   FROM rowpost._parked_8
+UNION ALL
+ SELECT 8 AS queue_id,
+    'outbox'::text AS queue,
+    'scheduled'::text AS status,
+    _scheduled_8.id,
+    _scheduled_8.op,
+    _scheduled_8.capture_id,
+    _scheduled_8.key,
+    _scheduled_8.image,
+    _scheduled_8.was,
+    _scheduled_8.txid,
+    _scheduled_8.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    _scheduled_8.deliver_at AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_8.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_8
+  WHERE (_scheduled_8.deliver_at > now())
+UNION ALL
+ SELECT 8 AS queue_id,
+    'outbox'::text AS queue,
+    'pending'::text AS status,
+    _scheduled_8.id,
+    _scheduled_8.op,
+    _scheduled_8.capture_id,
+    _scheduled_8.key,
+    _scheduled_8.image,
+    _scheduled_8.was,
+    _scheduled_8.txid,
+    _scheduled_8.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_8.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_8
+  WHERE (_scheduled_8.deliver_at <= now())
+UNION ALL
+ SELECT 8 AS queue_id,
+    'outbox'::text AS queue,
+    'failed'::text AS status,
+    unbuilt.id,
+    unbuilt.op,
+    unbuilt.capture_id,
+    unbuilt.key,
+    unbuilt.image,
+    unbuilt.was,
+    unbuilt.txid,
+    unbuilt.captured_at,
+    1 AS attempts,
+    unbuilt.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    NULL::text AS context,
+    false AS replayed,
+    'rejected'::text AS reason,
+    NULL::text AS route
+   FROM ( SELECT f.id,
+            (
+                CASE
+                    WHEN (f.backfill_id IS NULL) THEN 'u'::text
+                    ELSE 'r'::text
+                END)::"char" AS op,
+            f.capture_id,
+            f.image AS key,
+            (NULL::public.hstore)::rowpost._image AS image,
+            (NULL::public.hstore)::rowpost._image AS was,
+            f.txid,
+            f.captured_at,
+            f.last_error
+           FROM (rowpost._view_failure f
+             JOIN rowpost._capture c ON ((c.id = f.capture_id)))
+          WHERE (c.queue_id = 8)) unbuilt
+UNION ALL
+ SELECT 8 AS queue_id,
+    'outbox'::text AS queue,
+    'processed'::text AS status,
+    _history_8.id,
+    _history_8.op,
+    _history_8.capture_id,
+    _history_8.key,
+    _history_8.image,
+    _history_8.was,
+    _history_8.txid,
+    _history_8.captured_at,
+    _history_8.attempts,
+    _history_8.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_8.processed_at,
+    _history_8.backfill_id,
+    _history_8.context,
+    _history_8.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._history_8
+  WHERE (_history_8.outcome = 'p'::"char")
+UNION ALL
+ SELECT 8 AS queue_id,
+    'outbox'::text AS queue,
+    'superseded'::text AS status,
+    _history_8.id,
+    _history_8.op,
+    _history_8.capture_id,
+    _history_8.key,
+    _history_8.image,
+    _history_8.was,
+    _history_8.txid,
+    _history_8.captured_at,
+    _history_8.attempts,
+    _history_8.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_8.processed_at,
+    _history_8.backfill_id,
+    _history_8.context,
+    _history_8.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._history_8
+  WHERE (_history_8.outcome = 's'::"char")
+UNION ALL
+ SELECT 8 AS queue_id,
+    'outbox'::text AS queue,
+    'discarded'::text AS status,
+    _history_8.id,
+    _history_8.op,
+    _history_8.capture_id,
+    _history_8.key,
+    _history_8.image,
+    _history_8.was,
+    _history_8.txid,
+    _history_8.captured_at,
+    _history_8.attempts,
+    _history_8.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_8.processed_at,
+    _history_8.backfill_id,
+    _history_8.context,
+    _history_8.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._history_8
+  WHERE (_history_8.outcome = 'd'::"char")
+UNION ALL
+ SELECT 8 AS queue_id,
+    'outbox'::text AS queue,
+    'skipped'::text AS status,
+    _history_8.id,
+    _history_8.op,
+    _history_8.capture_id,
+    _history_8.key,
+    _history_8.image,
+    _history_8.was,
+    _history_8.txid,
+    _history_8.captured_at,
+    _history_8.attempts,
+    _history_8.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_8.processed_at,
+    _history_8.backfill_id,
+    _history_8.context,
+    _history_8.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._history_8
+  WHERE (_history_8.outcome = 'k'::"char");
 
 
 --
@@ -18800,6 +21883,186 @@ ALTER TABLE ONLY rowpost._history_7_6 REPLICA IDENTITY FULL;
 
 
 --
+-- Name: _history_8_1; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_8_1 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_8_1 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_8_2; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_8_2 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_8_2 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_8_3; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_8_3 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_8_3 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_8_4; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_8_4 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_8_4 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_8_5; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_8_5 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_8_5 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_8_6; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_8_6 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_8_6 REPLICA IDENTITY FULL;
+
+
+--
 -- Name: _installation; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -18901,6 +22164,18 @@ CREATE TABLE rowpost._lane_6 (
 --
 
 CREATE TABLE rowpost._lane_7 (
+    lane smallint NOT NULL,
+    abandoned boolean DEFAULT false NOT NULL,
+    crashes integer DEFAULT 0 NOT NULL,
+    suspect_rows integer DEFAULT 0 NOT NULL
+);
+
+
+--
+-- Name: _lane_8; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._lane_8 (
     lane smallint NOT NULL,
     abandoned boolean DEFAULT false NOT NULL,
     crashes integer DEFAULT 0 NOT NULL,
@@ -19068,6 +22343,18 @@ CREATE SEQUENCE rowpost._moved_7
 
 
 --
+-- Name: _moved_8; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._moved_8
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
 -- Name: _new_copy; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -19116,51 +22403,6 @@ CREATE TABLE rowpost._open_view_part (
     capture_id integer NOT NULL,
     part bigint NOT NULL,
     ids_at_opening bigint NOT NULL
-);
-
-
---
--- Name: _parked; Type: TABLE; Schema: rowpost; Owner: -
---
-
-CREATE TABLE rowpost._parked (
-    id bigint NOT NULL,
-    key_hash bigint NOT NULL,
-    txid bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
-    capture_id integer,
-    size integer NOT NULL,
-    lane smallint NOT NULL,
-    op "char" NOT NULL,
-    key rowpost._image NOT NULL,
-    image rowpost._image NOT NULL,
-    was rowpost._image,
-    backfill_id bigint,
-    attempts integer DEFAULT 0 NOT NULL,
-    last_error text,
-    status text NOT NULL,
-    next_attempt_at timestamp with time zone,
-    context text,
-    reason text NOT NULL,
-    replayed boolean DEFAULT false NOT NULL,
-    route text,
-    cause text,
-    advice text,
-    fix text,
-    CONSTRAINT due CHECK (
-CASE
-    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
-    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
-END),
-    CONSTRAINT state CHECK (
-CASE status
-    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
-    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
-    WHEN 'held'::text THEN (reason = 'behind_key'::text)
-    ELSE false
-END)
 );
 
 
@@ -19396,6 +22638,36 @@ WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 
 
 --
+-- Name: _pending_8_1; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_8_1 (
+)
+INHERITS (rowpost._pending_8)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
+-- Name: _pending_8_2; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_8_2 (
+)
+INHERITS (rowpost._pending_8)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
+-- Name: _pending_8_3; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_8_3 (
+)
+INHERITS (rowpost._pending_8)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
 -- Name: _pointer_1; Type: SEQUENCE; Schema: rowpost; Owner: -
 --
 
@@ -19480,6 +22752,18 @@ CREATE SEQUENCE rowpost._pointer_7
 
 
 --
+-- Name: _pointer_8; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._pointer_8
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
 -- Name: _producer; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -19501,6 +22785,102 @@ ALTER TABLE rowpost._queue ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MAXVALUE
     CACHE 1
 );
+
+
+--
+-- Name: _received_1; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._received_1
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _received_2; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._received_2
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _received_3; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._received_3
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _received_4; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._received_4
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _received_5; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._received_5
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _received_6; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._received_6
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _received_7; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._received_7
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _received_8; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._received_8
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
 
 
 --
@@ -19555,6 +22935,28 @@ ALTER TABLE rowpost._replay ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MINVALUE
     NO MAXVALUE
     CACHE 1
+);
+
+
+--
+-- Name: _scheduled; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._scheduled (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
 );
 
 
@@ -19623,6 +23025,31 @@ CREATE UNLOGGED TABLE rowpost._since_crash (
 
 
 --
+-- Name: _subscription; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._subscription (
+    id bigint NOT NULL,
+    queue_id integer NOT NULL,
+    type text NOT NULL
+);
+
+
+--
+-- Name: _subscription_id_seq; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE rowpost._subscription ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME rowpost._subscription_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+
+--
 -- Name: _suspicion; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -19633,6 +23060,102 @@ CREATE TABLE rowpost._suspicion (
     noted_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     scope text DEFAULT 'extra_rows'::text NOT NULL
 );
+
+
+--
+-- Name: _tidied_1; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._tidied_1
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _tidied_2; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._tidied_2
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _tidied_3; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._tidied_3
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _tidied_4; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._tidied_4
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _tidied_5; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._tidied_5
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _tidied_6; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._tidied_6
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _tidied_7; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._tidied_7
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _tidied_8; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._tidied_8
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
 
 
 --
@@ -19770,30 +23293,10 @@ CREATE VIEW rowpost.events WITH (security_barrier='true') AS
     e.queue,
     e.status,
     (e.op)::text AS op,
-    (
-        CASE e.op
-            WHEN 'm'::"char" THEN ((e.image)::public.hstore OPERATOR(rowpost.->) 'type'::text)
-            ELSE COALESCE((((n.nspname)::text || '.'::text) || (r.relname)::text), ((c.schema_name || '.'::text) || c.table_name))
-        END COLLATE "default") AS source,
-        CASE e.op
-            WHEN 'm'::"char" THEN to_jsonb(((e.key)::public.hstore OPERATOR(rowpost.->) 'key'::text))
-            ELSE rowpost._jsonb((
-            CASE
-                WHEN ((e.key)::public.hstore OPERATOR(rowpost.=) ''::public.hstore) THEN e.image
-                ELSE e.key
-            END)::public.hstore)
-        END AS key,
-        CASE
-            WHEN (c.observed ? 'view'::text) THEN NULL::jsonb
-            WHEN (e.op = 'u'::"char") THEN rowpost._jsonb(((e.image)::public.hstore OPERATOR(rowpost.||) (e.was)::public.hstore))
-            WHEN (e.op = 'd'::"char") THEN rowpost._jsonb((e.image)::public.hstore)
-            ELSE NULL::jsonb
-        END AS before,
-        CASE e.op
-            WHEN 'm'::"char" THEN (((e.image)::public.hstore OPERATOR(rowpost.->) 'payload'::text))::jsonb
-            WHEN 'd'::"char" THEN NULL::jsonb
-            ELSE rowpost._jsonb((e.image)::public.hstore)
-        END AS after,
+    (rowpost._event_source(e.op, e.image, n.nspname, r.relname, c.schema_name, c.table_name) COLLATE "default") AS source,
+    rowpost._event_key(e.op, e.key, e.image) AS key,
+    rowpost._event_before(e.op, e.image, e.was, (c.observed ? 'view'::text)) AS before,
+    rowpost._event_after(e.op, e.image) AS after,
     e.txid,
     e.captured_at,
     COALESCE(e.attempts, 0) AS attempts,
@@ -19912,9 +23415,10 @@ CREATE VIEW rowpost.queues WITH (security_barrier='true') AS
     n.leased,
     q.repair,
     n.applying,
-    n.applied
+    n.applied,
+    n.scheduled
    FROM (rowpost._queue q
-     CROSS JOIN LATERAL rowpost._queue_figures(q.id) n(pending, retrying, held, failed, oldest_pending_age, bytes, views, unbuilt, replaying, awaiting_route, leased, applying, applied))
+     CROSS JOIN LATERAL rowpost._queue_figures(q.id) n(pending, retrying, held, failed, oldest_pending_age, bytes, views, unbuilt, replaying, awaiting_route, leased, applying, applied, scheduled))
   WHERE (q.id = ANY (( SELECT rowpost._queues_for('{monitor,operator,worker,admin}'::text[]) AS _queues_for)::integer[]));
 
 
@@ -19969,6 +23473,25 @@ CREATE VIEW rowpost.repairs WITH (security_barrier='true') AS
 --
 
 COMMENT ON VIEW rowpost.repairs IS 'The last repairs of each copied table: running, waiting for an operator, done or cancelled.';
+
+
+--
+-- Name: subscriptions; Type: VIEW; Schema: rowpost; Owner: -
+--
+
+CREATE VIEW rowpost.subscriptions WITH (security_barrier='true') AS
+ SELECT q.name AS queue,
+    s.type
+   FROM (rowpost._subscription s
+     JOIN rowpost._queue q ON ((q.id = s.queue_id)))
+  WHERE (q.id = ANY (( SELECT rowpost._queues_for('{monitor,operator,worker,admin}'::text[]) AS _queues_for)::integer[]));
+
+
+--
+-- Name: VIEW subscriptions; Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON VIEW rowpost.subscriptions IS 'The types that publish emits to each queue.';
 
 
 --
@@ -20292,6 +23815,48 @@ ALTER TABLE ONLY rowpost._history_7 ATTACH PARTITION rowpost._history_7_6 FOR VA
 
 
 --
+-- Name: _history_8_1; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_8 ATTACH PARTITION rowpost._history_8_1 FOR VALUES IN ('1');
+
+
+--
+-- Name: _history_8_2; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_8 ATTACH PARTITION rowpost._history_8_2 FOR VALUES IN ('2');
+
+
+--
+-- Name: _history_8_3; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_8 ATTACH PARTITION rowpost._history_8_3 FOR VALUES IN ('3');
+
+
+--
+-- Name: _history_8_4; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_8 ATTACH PARTITION rowpost._history_8_4 FOR VALUES IN ('4');
+
+
+--
+-- Name: _history_8_5; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_8 ATTACH PARTITION rowpost._history_8_5 FOR VALUES IN ('5');
+
+
+--
+-- Name: _history_8_6; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_8 ATTACH PARTITION rowpost._history_8_6 FOR VALUES IN ('6');
+
+
+--
 -- Name: _pending_1_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
 --
 
@@ -20439,14 +24004,35 @@ ALTER TABLE ONLY rowpost._pending_7_3 ALTER COLUMN captured_at SET DEFAULT clock
 
 
 --
+-- Name: _pending_8_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_8_1 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_8_2 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_8_2 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_8_3 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_8_3 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T11:18:47.968707+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T11:18:47.737232+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T11:18:49.262965+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T11:18:46.039149+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T11:18:47.746565+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T13:54:46.884444+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T13:54:46.297272+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T13:54:49.608025+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T13:54:42.877935+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T13:54:46.316983+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -20469,53 +24055,56 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "alwa
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.701005+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.70512+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.706107+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.719121+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T11:18:47.269169+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T12:18:47.436243+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T11:18:47.269497+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.282812+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.017834+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.018301+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.018362+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.01841+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.018452+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.967273+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.967306+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.967312+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.967316+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:46.96732+00:00", "processed_at": "2027-01-04T11:18:47.149827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.48924+00:00", "processed_at": "2027-01-04T11:18:47.667143+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T11:18:47.269704+00:00", "processed_at": "2027-01-04T11:18:47.671231+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T11:18:47.269606+00:00", "processed_at": "2027-01-04T11:18:47.478057+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "7eeb91b3-08a3-49f7-bbdd-b432e21e79c9", "shop": "south"}, "txid": 756, "after": {"sku": "7eeb91b3-08a3-49f7-bbdd-b432e21e79c9", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.720241+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776188+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776286+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776477+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776516+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776561+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.776602+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.989248+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:47.996275+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T11:18:47.983167+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T11:18:47.994589+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:48.682559+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T11:18:48.132948+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T11:18:48.133381+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T11:18:48.13289+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T11:18:48.132467+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:48.132467+00:00", "processed_at": "2027-01-04T11:18:48.632193+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:48.133381+00:00", "processed_at": "2027-01-04T11:18:48.632193+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:48.13289+00:00", "processed_at": "2027-01-04T11:18:48.632713+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.286905+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.286939+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T11:18:48.953447+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T12:09:28.345684+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T11:18:49.506475+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 52, "op": "c", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.505123+00:00", "processed_at": "2027-01-04T11:18:49.714286+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 53, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.506359+00:00", "processed_at": "2027-01-04T11:18:49.714286+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.506475+00:00", "processed_at": "2027-01-04T11:18:49.714286+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 55, "op": "c", "key": {"id": "1"}, "txid": 789, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T11:18:49.984859+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.177257+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.198561+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.207826+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.256923+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T13:54:45.140908+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T14:54:45.496168+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T13:54:45.141211+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:45.16906+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:42.844506+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:42.845271+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:42.845416+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:42.845549+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:42.845633+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:44.613497+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:44.613537+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:44.613543+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:44.613548+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:44.613552+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:45.621567+00:00", "processed_at": "2027-01-04T13:54:46.093391+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T13:54:45.141339+00:00", "processed_at": "2027-01-04T13:54:46.097649+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T13:54:45.141284+00:00", "processed_at": "2027-01-04T13:54:45.595565+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "479d8d6c-0b30-4e0c-a154-772650625ca8", "shop": "south"}, "txid": 756, "after": {"sku": "479d8d6c-0b30-4e0c-a154-772650625ca8", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.259592+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.409382+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.409577+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.409956+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.41001+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.410067+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.410106+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.925186+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.949384+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T13:54:46.90962+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T13:54:46.941962+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:48.530102+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T13:54:47.413342+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T13:54:47.414313+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T13:54:47.41324+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T13:54:47.412385+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:47.412385+00:00", "processed_at": "2027-01-04T13:54:48.412894+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:47.414313+00:00", "processed_at": "2027-01-04T13:54:48.412894+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:47.41324+00:00", "processed_at": "2027-01-04T13:54:48.413659+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:49.647296+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:49.647339+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T13:54:49.083163+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T14:45:28.683049+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T13:54:50.04544+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 52, "op": "c", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:50.042477+00:00", "processed_at": "2027-01-04T13:54:50.316891+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 53, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:50.04526+00:00", "processed_at": "2027-01-04T13:54:50.316891+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:50.04544+00:00", "processed_at": "2027-01-04T13:54:50.316891+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 55, "op": "c", "key": {"id": "1"}, "txid": 789, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:50.85384+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 58, "op": "m", "key": "3", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.pending", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:51.118382+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 56, "op": "m", "key": "1", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": "received", "source": "order.leased", "status": "leased", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:51.094475+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T13:54:51.214712+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 57, "op": "m", "key": "2", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.scheduled", "status": "scheduled", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:51.09556+00:00", "processed_at": null, "next_attempt_at": "2100-01-01T00:00:00+00:00"}');
 
 
 --
@@ -20532,20 +24121,21 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:02.39831"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.429633"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.151278"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.468461"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.86218"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.410077"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.173452"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:05.239292"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 303104, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:05.328588"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:04.586903"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.005151"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 286720, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.874083"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.16141"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.677018"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 319488, "lanes": 1, "queue": "outbox", "views": [], "failed": 0, "leased": 1, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 1, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.416634"}');
 
 
 --
 -- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T11:18:49.991261+00:00", "finished_at": null, "rows_repaired": 0}');
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T13:54:50.859031+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -20630,8 +24220,8 @@ INSERT INTO public.room VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', 'a51f1518-6b5d-4124-a900-11ef0fbaa2aa');
-INSERT INTO public.stock_all VALUES ('south', '7eeb91b3-08a3-49f7-bbdd-b432e21e79c9');
+INSERT INTO public.stock_all VALUES ('north', '93659ccc-75a7-4d0c-b2d3-a4092b21690c');
+INSERT INTO public.stock_all VALUES ('south', '479d8d6c-0b30-4e0c-a154-772650625ca8');
 
 
 --
@@ -20644,18 +24234,18 @@ INSERT INTO public.stock_all VALUES ('south', '7eeb91b3-08a3-49f7-bbdd-b432e21e7
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 11:18:49.736641+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 13:54:50.349956+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 11:18:46.039149+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 11:18:47.737232+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 11:18:47.746565+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 11:18:47.968707+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 11:18:49.262965+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 13:54:42.877935+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 13:54:46.297272+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 13:54:46.316983+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 13:54:46.884444+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 13:54:49.608025+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -20668,17 +24258,17 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17715", "name": "public.products", "epoch": "17715 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17715": {"file": "17715", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17721,products_pkey}', -416000209252885787);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17722", "name": "public.Stock", "epoch": "17722 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17722": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17727": {"file": "17727", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17726,Stock_shop_sku_key}', 6629175957005168860);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17734", "name": "public.retired", "epoch": "17734 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17734": {"file": "17734", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17738,retired_pkey}', -1165108282707660481);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 2, 'public.no_key', 'public', 'no_key', true, NULL, NULL, NULL, NULL, true, '{word}', '{}', '{}', false, '{}', '{"oid": "17984", "name": "public.no_key", "epoch": "17984 16571 14", "owner": "10", "labels": {}, "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}, "members": {"17984": {"file": "17984", "name": "public.no_key", "triggers": "758 758", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{}', 2891391238503589067);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "18016", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "d8343e364b4bba27100345fb8e5cc54b", "tables": {"1": {"oid": "17992", "name": "public.author", "epoch": "17992 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}}, "2": {"oid": "17999", "name": "public.book", "epoch": "17999 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "759"}}}, "3": {"oid": "18011", "name": "public.note", "epoch": "18011 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "759"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"18019": "759"}, "functions": {}}, "functions": {}}, "epoch": "18016 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "759"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "759"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}, "members": {"17992": {"file": "17992", "name": "public.author", "triggers": "760 760", "sees_truncate": true}, "17999": {"file": "17999", "name": "public.book", "triggers": "760 760", "sees_truncate": true}, "18011": {"file": "18011", "name": "public.note", "triggers": "760 760", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18130", "name": "public.orders", "epoch": "18130 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}, "members": {"18130": {"file": "18130", "name": "public.orders", "triggers": "766 766", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18136,orders_pkey}', -2411791872551033889);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18246", "name": "shop.item", "epoch": "18246 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}, "members": {"18246": {"file": "18246", "name": "shop.item", "triggers": "774 774", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18252,item_pkey}', -2090779484864375438);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18394", "name": "public.guest", "epoch": "18394 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "783"}}, "members": {"18394": {"file": "18394", "name": "public.guest", "triggers": "784 784", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18401,guest_pkey}', -5733382897658203470);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18386", "name": "public.visit", "epoch": "18386 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}, "members": {"18386": {"file": "18386", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18393,visit_pkey}', 1688663301227080234);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18402", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "4442c8878a51de9ef962e4d988daf2cd", "tables": {"4": {"oid": "18386", "name": "public.visit", "epoch": "18386 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18405": "783"}, "functions": {}}, "functions": {}}, "epoch": "18402 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}}, "members": {"18386": {"file": "18386", "name": "public.visit", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (11, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18525", "name": "public.room", "epoch": "18525 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "789"}}, "members": {"18525": {"file": "18525", "name": "public.room", "triggers": "792 792", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18529,room_pkey}', -3823280708377679868);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17791", "name": "public.products", "epoch": "17791 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17791": {"file": "17791", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17797,products_pkey}', -7903651498400034411);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17798", "name": "public.Stock", "epoch": "17798 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17798": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17803": {"file": "17803", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17802,Stock_shop_sku_key}', -1683776723940134529);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17810", "name": "public.retired", "epoch": "17810 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17810": {"file": "17810", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17814,retired_pkey}', 7440728518061400137);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 2, 'public.no_key', 'public', 'no_key', true, NULL, NULL, NULL, NULL, true, '{word}', '{}', '{}', false, '{}', '{"oid": "18094", "name": "public.no_key", "epoch": "18094 16571 14", "owner": "10", "labels": {}, "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}, "members": {"18094": {"file": "18094", "name": "public.no_key", "triggers": "758 758", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{}', -6766393742841986707);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "18126", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "a42bacd6feea9f24a94c393431953471", "tables": {"1": {"oid": "18102", "name": "public.author", "epoch": "18102 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}}, "2": {"oid": "18109", "name": "public.book", "epoch": "18109 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "759"}}}, "3": {"oid": "18121", "name": "public.note", "epoch": "18121 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "759"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"18129": "759"}, "functions": {}}, "functions": {}}, "epoch": "18126 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "759"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "759"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}, "members": {"18102": {"file": "18102", "name": "public.author", "triggers": "760 760", "sees_truncate": true}, "18109": {"file": "18109", "name": "public.book", "triggers": "760 760", "sees_truncate": true}, "18121": {"file": "18121", "name": "public.note", "triggers": "760 760", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18257", "name": "public.orders", "epoch": "18257 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}, "members": {"18257": {"file": "18257", "name": "public.orders", "triggers": "766 766", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18263,orders_pkey}', 2245714596033693227);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18390", "name": "shop.item", "epoch": "18390 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}, "members": {"18390": {"file": "18390", "name": "shop.item", "triggers": "774 774", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18396,item_pkey}', -907314561310275728);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18555", "name": "public.guest", "epoch": "18555 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "783"}}, "members": {"18555": {"file": "18555", "name": "public.guest", "triggers": "784 784", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18562,guest_pkey}', 2451600235348544963);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18547", "name": "public.visit", "epoch": "18547 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}, "members": {"18547": {"file": "18547", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18554,visit_pkey}', 6400238744191772533);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18563", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "4de208a6a4421bfaab4af23ae813c3d4", "tables": {"4": {"oid": "18547", "name": "public.visit", "epoch": "18547 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18566": "783"}, "functions": {}}, "functions": {}}, "epoch": "18563 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}}, "members": {"18547": {"file": "18547", "name": "public.visit", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (11, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18703", "name": "public.room", "epoch": "18703 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "789"}}, "members": {"18703": {"file": "18703", "name": "public.room", "triggers": "792 792", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18707,room_pkey}', 8280725686542289524);
 
 
 --
@@ -20698,15 +24288,15 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, fals
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 11:18:48.002353+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 11:18:48.002468+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 13:54:46.960569+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 13:54:46.960708+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
 -- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 11:18:45.11447+00');
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 13:54:41.090443+00');
 
 
 --
@@ -20719,7 +24309,7 @@ INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 11:18:45.11447+00');
 -- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._copy_state VALUES (11, 11, '2027-01-04 11:18:49.988511+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+INSERT INTO rowpost._copy_state VALUES (11, 11, '2027-01-04 13:54:50.855719+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
 
 
 --
@@ -20732,8 +24322,9 @@ INSERT INTO rowpost._cut VALUES (4, 1043, true, NULL, NULL, NULL, 765);
 INSERT INTO rowpost._cut VALUES (5, 1048, true, NULL, NULL, NULL, 772);
 INSERT INTO rowpost._cut VALUES (6, 1051, true, NULL, NULL, NULL, 783);
 INSERT INTO rowpost._cut VALUES (7, 1054, true, NULL, NULL, NULL, 789);
-INSERT INTO rowpost._cut VALUES (2, 28, false, 7, 794, '{}', 794);
-INSERT INTO rowpost._cut VALUES (2, 56, true, NULL, NULL, NULL, 794);
+INSERT INTO rowpost._cut VALUES (8, 1055, true, NULL, NULL, NULL, 794);
+INSERT INTO rowpost._cut VALUES (2, 28, false, 7, 795, '{}', 795);
+INSERT INTO rowpost._cut VALUES (2, 59, true, NULL, NULL, NULL, 795);
 
 
 --
@@ -20760,19 +24351,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 11:18:46.017834+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 11:18:46.018301+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 11:18:46.018362+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 11:18:46.01841+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 11:18:46.018452+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 11:18:46.967273+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 11:18:46.967306+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 11:18:46.967312+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 11:18:46.967316+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 11:18:46.96732+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.149827+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 11:18:47.269606+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 11:18:47.478057+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 11:18:47.48924+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:47.667143+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 11:18:47.269704+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 11:18:47.671231+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 13:54:42.844506+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 13:54:42.845271+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 13:54:42.845416+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 13:54:42.845549+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 13:54:42.845633+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 13:54:44.613497+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 13:54:44.613537+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 13:54:44.613543+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 13:54:44.613548+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 13:54:44.613552+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 13:54:45.141284+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 13:54:45.595565+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 13:54:45.621567+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:46.093391+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 13:54:45.141339+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 13:54:46.097649+00', NULL, false);
 
 
 --
@@ -20881,9 +24472,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 11:18:48.132467+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:48.632193+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 11:18:48.133381+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:48.632193+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 11:18:48.13289+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 11:18:48.632713+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 13:54:47.412385+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:48.412894+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 13:54:47.414313+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:48.412894+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 13:54:47.41324+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 13:54:48.413659+00', '{"actor": "ann"}', false);
 
 
 --
@@ -20956,9 +24547,9 @@ INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (52, 5108963617193654165, 783, '2027-01-04 11:18:49.505123+00', 8, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:49.714286+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (53, 5108963617193654165, 783, '2027-01-04 11:18:49.506359+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:49.714286+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (54, 5108963617193654165, 783, '2027-01-04 11:18:49.506475+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 11:18:49.714286+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (52, 5108963617193654165, 783, '2027-01-04 13:54:50.042477+00', 8, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:50.316891+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (53, 5108963617193654165, 783, '2027-01-04 13:54:50.04526+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:50.316891+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (54, 5108963617193654165, 783, '2027-01-04 13:54:50.04544+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:50.316891+00', NULL, false);
 
 
 --
@@ -21023,6 +24614,42 @@ INSERT INTO rowpost._history_6_1 VALUES (54, 5108963617193654165, 783, '2027-01-
 
 --
 -- Data for Name: _history_7_6; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_8_1; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_8_2; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_8_3; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_8_4; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_8_5; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_8_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
 
@@ -21113,6 +24740,13 @@ INSERT INTO rowpost._lane_7 VALUES (15, false, 0, 0);
 
 
 --
+-- Data for Name: _lane_8; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._lane_8 VALUES (0, false, 0, 0);
+
+
+--
 -- Data for Name: _left_out; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
@@ -21174,9 +24808,9 @@ INSERT INTO rowpost._open_view_part VALUES (10, 1, 54);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 11:18:47.269169+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 12:18:47.436243+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 11:18:47.269497+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 11:18:47.282812+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 13:54:45.140908+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 14:54:45.496168+00', NULL, 'error', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 13:54:45.141211+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 13:54:45.16906+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -21195,30 +24829,37 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 11:18:48.132948+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 11:18:48.133381+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 11:18:48.13289+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 11:18:48.132467+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 11:18:48.676883+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 13:54:47.413342+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 13:54:47.414313+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 13:54:47.41324+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 13:54:47.412385+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 13:54:48.512195+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 11:18:48.953447+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 12:09:28.345684+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 13:54:49.083163+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 14:45:28.683049+00', NULL, 'missing_row', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (54, 5108963617193654165, 783, '2027-01-04 11:18:49.506475+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 11:18:49.746946+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (54, 5108963617193654165, 783, '2027-01-04 13:54:50.04544+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 13:54:50.370419+00', NULL, 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_7; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
+
+
+--
+-- Data for Name: _parked_8; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._parked_8 VALUES (56, 8680131335536356089, 794, '2027-01-04 13:54:51.094475+00', NULL, 49, 0, 'm', '"key"=>"1"', '"type"=>"order.leased", "payload"=>"{}"', NULL, NULL, 0, NULL, 'leased', NULL, NULL, 'received', false, NULL, '8-56-0-e1efbb9a0f9f3772', '2027-01-04 13:54:51.214712+00', NULL, NULL, NULL);
 
 
 --
@@ -21237,10 +24878,10 @@ INSERT INTO rowpost._parked_6 VALUES (54, 5108963617193654165, 783, '2027-01-04 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 11:18:47.701005+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 11:18:47.70512+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 11:18:47.706107+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 11:18:47.719121+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 13:54:46.177257+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 13:54:46.198561+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 13:54:46.207826+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 13:54:46.256923+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -21265,13 +24906,13 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, 6652113449878711168, 756, '2027-01-04 11:18:47.720241+00', 3, 72, 0, 'c', '"sku"=>"7eeb91b3-08a3-49f7-bbdd-b432e21e79c9", "shop"=>"south"', '"sku"=>"7eeb91b3-08a3-49f7-bbdd-b432e21e79c9", "shop"=>"south"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 11:18:47.776188+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 11:18:47.776286+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 11:18:47.776477+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 11:18:47.776516+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 11:18:47.776561+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 11:18:47.776602+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, 7739281400637993371, 756, '2027-01-04 13:54:46.259592+00', 3, 72, 1, 'c', '"sku"=>"479d8d6c-0b30-4e0c-a154-772650625ca8", "shop"=>"south"', '"sku"=>"479d8d6c-0b30-4e0c-a154-772650625ca8", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 13:54:46.409382+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 13:54:46.409577+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 13:54:46.409956+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 13:54:46.41001+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 13:54:46.410067+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 13:54:46.410106+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
 
 
 --
@@ -21296,8 +24937,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 11:18:47.989248+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 11:18:47.996275+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 13:54:46.925186+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 13:54:46.949384+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -21322,7 +24963,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 11:18:48.682559+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 13:54:48.530102+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -21347,8 +24988,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 11:18:49.286905+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 11:18:49.286939+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 13:54:49.647296+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 13:54:49.647339+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -21397,7 +25038,7 @@ INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-
 -- Data for Name: _pending_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_7_1 VALUES (55, -5934218449196179803, 789, '2027-01-04 11:18:49.984859+00', 11, 19, 11, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_7_1 VALUES (55, -5934218449196179803, 789, '2027-01-04 13:54:50.85384+00', 11, 19, 11, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -21413,6 +25054,31 @@ INSERT INTO rowpost._pending_7_1 VALUES (55, -5934218449196179803, 789, '2027-01
 
 
 --
+-- Data for Name: _pending_8; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _pending_8_1; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._pending_8_1 VALUES (58, 115675922791092696, 794, '2027-01-04 13:54:51.118382+00', NULL, 50, 0, 'm', '"key"=>"3"', '"type"=>"order.pending", "payload"=>"{}"', NULL, NULL, NULL, NULL);
+
+
+--
+-- Data for Name: _pending_8_2; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _pending_8_3; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
 -- Data for Name: _producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
@@ -21423,20 +25089,21 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'cd6c4a2c-e97c-4b4a-9403-7e52f9fb84a6', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '7ae297ea-b14a-4f6b-816f-f2fa8b002154', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '2b408df8-0c0e-4b6c-9d8d-b28e1d1f1451', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '082b6991-daae-40ed-b4cc-f30f068ebf02', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '447bbeab-40d1-4b4b-9131-a301f5a33e86', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '7511bca0-1270-423f-b524-d49be39349bb', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', '6100d81b-5e5e-438d-b195-b35385a52cf5', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '12fcbf37-e539-430a-b737-8746306e0398', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'fa63a80d-ec53-45bc-aee9-442b93f95808', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '4820f226-2a36-447c-9760-611d1fbbcb96', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'd860187c-af20-405f-85d0-ef923847fdaa', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'b91dcc10-cc84-4a11-8705-790694fd328c', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '8e8d0b6c-83c2-4cce-bf61-e94b32ee9be5', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', '546d61fe-13ce-4417-ace6-f09acc4aa9c5', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (8, 'outbox', '98f059bd-3bc4-4adb-abba-451936548d66', 1, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
 
 
 --
 -- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 11, 'repair', 'the queue was purged', '{613349617806458483,-5490332465834059681}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 11:18:49.99126+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 11:18:49.991261+00', NULL);
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 11, 'repair', 'the queue was purged', '{8594528815182845915,2270363614186721549}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 13:54:50.859031+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 13:54:50.859031+00', NULL);
 
 
 --
@@ -21449,8 +25116,63 @@ INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 11, 'repair', 
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 11:18:48.676385+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 11:18:49.744223+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 13:54:48.511706+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 13:54:50.365386+00', true);
+
+
+--
+-- Data for Name: _scheduled; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _scheduled_1; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _scheduled_2; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _scheduled_3; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _scheduled_4; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _scheduled_5; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _scheduled_6; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _scheduled_7; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _scheduled_8; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._scheduled_8 VALUES (57, -1159030545924783614, 794, '2027-01-04 13:54:51.09556+00', NULL, 52, 0, 'm', '"key"=>"2"', '"type"=>"order.scheduled", "payload"=>"{}"', NULL, NULL, NULL, '2100-01-01 00:00:00+00');
 
 
 --
@@ -21464,159 +25186,175 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _seen_definition; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'c369b09b-290d-b681-3774-fdce6e4f84d7', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '9e31152a-ee8e-49fd-fdcb-93804921ddc0', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'e7a67f90-03ea-4dbe-1ce7-fd4e3a648cd3', 'id');
-INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '3a998c9e-84fd-60f4-53ec-84d042f050fe', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'c1268d33-32ab-4e8d-2c9a-d96d33645fde', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '1595096c-5431-c3f6-3c19-d55a3bd1e75f', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '283c6850-472f-f956-3321-b540c3c3f964', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', '8be60137-780c-b1d9-2de8-b4b8c7084103', 'id');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '0259d2de-c56d-0ca9-d3ae-be7b4f55ba5a', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '079b615f-9287-1220-09d2-3c7cfd1efc29', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '9cfffa6a-18a4-96d3-19aa-621cad8c1495', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '9cfffa6a-18a4-96d3-19aa-621cad8c1495', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'f523c4a3-f878-57cf-160d-3852ab58c923', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'a6ccaace-0dce-df84-d1c1-0e0e3633911b', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '9cfffa6a-18a4-96d3-19aa-621cad8c1495', '');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', 'd4824fc4-e4ab-d21e-33d0-8f9f08b43094', '');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '3c55c0d0-a789-bb47-f39e-9e28c5a71a98', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '74b7a5e0-2a59-2e8e-83ad-51af1aec296b', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '8e292527-ac76-a6e5-dbac-a15980fed80c', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '20215016-fd4e-c275-c3c1-ab692784747d', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'eee7bf42-29aa-6402-7eec-9337ba0eaa01', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '0c64ba88-011c-15c7-5c9d-929446e740b1', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'c23a979b-e91a-82a8-b650-82f045073ae5', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'ad582e8b-7576-aa39-5a15-29180c78a2c3', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '2a372f73-08f1-0ba8-4f0b-7243c411dabd', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'eeee8686-eb3d-0324-4d3e-1e4c2dcac401', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '119aa934-682a-ac0f-4a62-038e39954c82', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', 'a594d09e-19cd-98ba-6c37-ac67d64bd96b', 'id');
-INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', 'c95414bc-3aa9-930c-3ef3-2d1343ed6196', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '92c5e887-be6b-e9c3-33e0-1cd697a683ab', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (9, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '6aad4dad-93a5-4c81-ac15-59d193e416d2', 'id');
-INSERT INTO rowpost._seen_definition VALUES (9, 'not_null', '', 'c0209cc8-d77c-37f2-518c-2418ad4b35c9', 'id');
-INSERT INTO rowpost._seen_definition VALUES (9, 'view', '', '593d0b1f-60e4-b6c2-1e5b-1e19e393e62b', 'public.visit_day');
-INSERT INTO rowpost._seen_definition VALUES (11, 'constraint', '', '8c3c9ea7-5598-d64c-6d9f-bb526d03164a', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (11, 'constraint', '', 'e43546fe-1ada-be67-111f-2ac2a3c7b5d3', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (11, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '0893e8d4-ac82-f716-b113-70aecf3c9476', 'id');
-INSERT INTO rowpost._seen_definition VALUES (11, 'not_null', '', 'f5f121c5-934b-ec6a-55f9-d11a84b32a7a', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'a5be43a6-afb9-0c7b-f8cd-47af8ed9d5cc', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '7fe2abb5-5e00-db2b-64f4-cac665bcc11b', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '44f57995-b9b0-bb8d-d7dd-b31d057579ed', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '4ed94d0a-f0fc-a2dc-06df-a320d97485cc', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'f6838666-ebc7-bd73-dbbf-e5f6a12d92a4', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'c9084b15-67f8-81de-e451-93c8a1bf5199', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '74b9eb33-d7e8-1d44-b9ac-e535dae1dbc2', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', 'f31003bf-5109-cd34-6285-c971b4b3cd4b', 'id');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'ad24f128-b466-6cd0-7dd0-105e6ddef6ee', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '0dd1595a-6dc1-0130-0190-3dccdc051251', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'e48a195b-6ac9-9d6c-e51e-872e29e59866', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'e48a195b-6ac9-9d6c-e51e-872e29e59866', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'fb348f0e-f536-fc58-8af7-c120f174455c', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '02c3c33e-64d9-9e52-1ebf-ef5ed3233ed9', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', 'e48a195b-6ac9-9d6c-e51e-872e29e59866', '');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '54430a8c-063f-56af-d92b-9b3c6d8893eb', '');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '9075705e-9cec-a70d-a477-6bb62271e12c', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'cbd9e4fb-abd5-cc04-b55d-6317a64989b6', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '82609b7d-8f2f-ecce-bcb0-7e5d55810519', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '92be4e6b-847d-39ee-e385-1a8f8a73b7e3', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '09f636eb-227e-aff5-30e8-248cd55cbb07', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '7d33b5a3-d225-5963-8368-fdd78c17bfe0', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '8c7ea90c-3681-5c3f-ab79-79ea42f4fed1', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'a3b7d03a-ee99-4f2d-96c7-aeed346f462e', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '13f0647d-debc-482c-0f48-3b8e8ec2ae62', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '4ad21fa6-543e-0c15-4c45-16d74c5d968d', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '5e8de5fb-091c-462d-acad-b2147e391857', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', 'bb123acd-79e4-457b-ee27-dcc61d084b67', 'id');
+INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '7567133d-e328-f811-fe1f-056c481d764d', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '533e84c1-0f99-a0bf-7d94-c1e9d05bfb60', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (9, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '57249007-f16d-a69f-eb9b-0d375b175d80', 'id');
+INSERT INTO rowpost._seen_definition VALUES (9, 'not_null', '', '3e7e068a-09b0-9e14-c68a-86f3f9f42ea0', 'id');
+INSERT INTO rowpost._seen_definition VALUES (9, 'view', '', 'cb471ba7-a2dd-f0d5-eb27-b2f1f23a1f77', 'public.visit_day');
+INSERT INTO rowpost._seen_definition VALUES (11, 'constraint', '', '2eb4d80a-1c44-46e6-e0b6-2d72ddcd1ce2', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (11, 'constraint', '', '39961e4d-9b83-ea64-adee-ea8646bf3563', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (11, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '958c0ba4-e05b-78c2-2b5a-92f7d6c8b758', 'id');
+INSERT INTO rowpost._seen_definition VALUES (11, 'not_null', '', '839d7dbf-76c5-bea8-ea33-0abf07159045', 'id');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 11:18:45.751253+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 11:18:45.753034+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 11:18:45.754512+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 11:18:45.755856+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 11:18:45.756848+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 11:18:45.757868+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 11:18:45.758903+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 11:18:45.759885+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 11:18:45.760891+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 11:18:45.822057+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 11:18:45.823936+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 11:18:45.825807+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 11:18:45.827016+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 11:18:45.828118+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 11:18:45.829647+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 11:18:45.830773+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 11:18:45.83197+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 11:18:45.833206+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 11:18:47.806315+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 11:18:47.80833+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 11:18:47.809948+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 11:18:47.811214+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 11:18:47.812451+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 11:18:47.813655+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 11:18:47.814906+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 11:18:47.816205+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 11:18:47.817454+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 11:18:48.03021+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 11:18:48.03237+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 11:18:48.034149+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 11:18:48.035709+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 11:18:48.036998+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 11:18:48.038096+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 11:18:48.039278+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 11:18:48.040598+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 11:18:48.041838+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 11:18:48.740661+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 11:18:48.746115+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 11:18:48.751422+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 11:18:48.755032+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 11:18:48.758302+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 11:18:48.760607+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 11:18:48.762775+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 11:18:48.765363+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 11:18:48.767765+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 11:18:49.339842+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 11:18:49.343161+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 11:18:49.347203+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 11:18:49.350041+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 11:18:49.352072+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 11:18:49.355362+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 11:18:49.357956+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 11:18:49.360147+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 11:18:49.361955+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 11:18:49.879726+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 11:18:49.881945+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 11:18:49.885298+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 11:18:49.891923+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 11:18:49.893648+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 11:18:49.895058+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 11:18:49.896428+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 11:18:49.897657+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 11:18:49.89896+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 13:54:42.356214+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 13:54:42.363339+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 13:54:42.373265+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 13:54:42.377986+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 13:54:42.385082+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 13:54:42.393794+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 13:54:42.400163+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 13:54:42.403934+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 13:54:42.407555+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 13:54:42.587958+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 13:54:42.595974+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 13:54:42.602287+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 13:54:42.606782+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 13:54:42.611113+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 13:54:42.615904+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 13:54:42.619319+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 13:54:42.623784+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 13:54:42.632065+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 13:54:46.566193+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 13:54:46.584026+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 13:54:46.595317+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 13:54:46.60059+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 13:54:46.604532+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 13:54:46.608213+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 13:54:46.61677+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 13:54:46.623222+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 13:54:46.628668+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 13:54:47.074357+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 13:54:47.096006+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 13:54:47.116178+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 13:54:47.128433+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 13:54:47.138431+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 13:54:47.148224+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 13:54:47.155232+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 13:54:47.164822+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 13:54:47.173357+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 13:54:48.690927+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 13:54:48.700372+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 13:54:48.707475+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 13:54:48.712719+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 13:54:48.718462+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 13:54:48.723281+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 13:54:48.727175+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 13:54:48.73034+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 13:54:48.736699+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 13:54:49.772953+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 13:54:49.783328+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 13:54:49.792974+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 13:54:49.804384+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 13:54:49.807997+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 13:54:49.816049+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 13:54:49.822599+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 13:54:49.832207+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 13:54:49.843763+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 13:54:50.6981+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 13:54:50.707667+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 13:54:50.723543+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 13:54:50.729194+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 13:54:50.733992+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 13:54:50.73933+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 13:54:50.742372+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 13:54:50.745172+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 13:54:50.752315+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 1, '2027-01-04 13:54:50.960076+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 2, '2027-01-04 13:54:50.966191+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 3, '2027-01-04 13:54:50.974967+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 1, '2027-01-04 13:54:50.977881+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 2, '2027-01-04 13:54:50.984028+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 3, '2027-01-04 13:54:50.992049+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 4, '2027-01-04 13:54:50.994739+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 5, '2027-01-04 13:54:51.000159+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 6, '2027-01-04 13:54:51.003928+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17715", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17734", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17722", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [], "oid": "17984", "table": "no_key", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "word", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18016", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18130", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18246", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18394", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18386", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18402", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (11, 11, 0, '{"key": [1], "oid": "18525", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17791", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17810", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17798", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [], "oid": "18094", "table": "no_key", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "word", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18126", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18257", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18390", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18555", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18547", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18563", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (11, 11, 0, '{"key": [1], "oid": "18703", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '2e7d7234-7ded-4dad-bc99-591c720e53ba');
+INSERT INTO rowpost._since_crash VALUES (true, '6e20cd76-22ea-4467-bf65-62bc23ab1e09');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (38, '2027-01-04 11:18:47.999538+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
-INSERT INTO rowpost._stale VALUES (39, '2027-01-04 11:18:47.999538+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
-INSERT INTO rowpost._stale VALUES (41, '2027-01-04 11:18:48.000206+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (38, '2027-01-04 13:54:46.956548+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (39, '2027-01-04 13:54:46.956548+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
+INSERT INTO rowpost._stale VALUES (41, '2027-01-04 13:54:46.957465+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
+
+
+--
+-- Data for Name: _subscription; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._subscription OVERRIDING SYSTEM VALUE VALUES (1, 8, 'order.*');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (-2698777080975093096, 3, 'it was captured', '2027-01-04 11:18:46.008476+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (5293408232632561212, 3, 'the queue was purged', '2027-01-04 11:18:46.024512+00', 'extra_rows');
-INSERT INTO rowpost._suspicion VALUES (9047593876248288332, 4, 'it was captured', '2027-01-04 11:18:47.759385+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (2049374543793092455, 5, 'it was captured', '2027-01-04 11:18:47.90454+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-804150197316874388, 9, 'it was captured', '2027-01-04 11:18:49.769347+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (6948043010188705095, 10, 'it was captured', '2027-01-04 11:18:49.820409+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (613349617806458483, 11, 'it was captured', '2027-01-04 11:18:49.970574+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-5490332465834059681, 11, 'the queue was purged', '2027-01-04 11:18:49.982047+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (5484066859905805885, 3, 'it was captured', '2027-01-04 13:54:42.828479+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-7522515146678829356, 3, 'the queue was purged', '2027-01-04 13:54:42.857008+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-7025521215583331101, 4, 'it was captured', '2027-01-04 13:54:46.360949+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (3076461447650714079, 5, 'it was captured', '2027-01-04 13:54:46.74372+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (883268999540288569, 9, 'it was captured', '2027-01-04 13:54:50.399555+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (7578417428199979982, 10, 'it was captured', '2027-01-04 13:54:50.478354+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (8594528815182845915, 11, 'it was captured', '2027-01-04 13:54:50.841152+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (2270363614186721549, 11, 'the queue was purged', '2027-01-04 13:54:50.851516+00', 'extra_rows');
 
 
 --
@@ -21648,176 +25386,190 @@ INSERT INTO rowpost._view VALUES (10, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 11:18:47.983167+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 11:18:47.994589+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 13:54:46.90962+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 13:54:46.941962+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 11:18:44.772266', 36, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 11:18:44.772266', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 11:18:44.772266', 19, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -765200676, 'postgres', '2027-01-04 11:18:44.772266', 55, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1918650883, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -1655948399, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 11:18:44.772266', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1308268459, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 190053569, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', 1436893791, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 11:18:44.772266', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 11:18:44.772266', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 131308319, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1642476912, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 1508773933, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1025140430, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 926081693, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 11:18:44.772266', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 11:18:44.772266', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 11:18:44.772266', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1062943820, 'postgres', '2027-01-04 11:18:44.772266', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 182916915, 'postgres', '2027-01-04 11:18:44.772266', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 11:18:44.772266', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 13:54:40.06055', 177, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 13:54:40.06055', 168, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 13:54:40.06055', 69, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', 146481373, 'postgres', '2027-01-04 13:54:40.06055', 250, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn ack', 'SQL', 'functions/api/R__fn_ack.sql', -1499213265, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1536244967, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 13:54:40.06055', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1880535863, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 1331155777, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel', 'SQL', 'functions/api/R__fn_cancel.sql', -1956088625, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -1428882291, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn consumers', 'SQL', 'functions/outbox/R__fn_consumers.sql', 1316789066, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1757670228, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -2012014907, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 1524002128, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -2051396455, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', -24577072, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 795251223, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn event json', 'SQL', 'functions/outbox/R__fn_event_json.sql', -482269908, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', -1529385029, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1201116396, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -519746802, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 1618577177, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -826808200, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn leases', 'SQL', 'functions/outbox/R__fn_leases.sql', -1785954844, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn maintain', 'SQL', 'functions/api/R__fn_maintain.sql', -640311356, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn next events', 'SQL', 'functions/outbox/R__fn_next_events.sql', 1937393649, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -2022807551, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1642476912, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 2075912441, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 916211502, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn publish', 'SQL', 'functions/api/R__fn_publish.sql', -1922465109, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn receive', 'SQL', 'functions/api/R__fn_receive.sql', -491718515, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 13:54:40.06055', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -799487850, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 13:54:40.06055', 14, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1025140430, 'postgres', '2027-01-04 13:54:40.06055', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn subscribe', 'SQL', 'functions/api/R__fn_subscribe.sql', -2146211447, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1724173143, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn timers', 'SQL', 'functions/outbox/R__fn_timers.sql', 1847953257, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn to row', 'SQL', 'functions/api/R__fn_to_row.sql', -764547277, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn type patterns', 'SQL', 'functions/outbox/R__fn_type_patterns.sql', -1613068376, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 926081693, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (163, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (164, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (165, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (166, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (167, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (168, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (169, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (170, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (171, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1754769972, 'postgres', '2027-01-04 13:54:40.06055', 14, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (172, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (173, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (174, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 1625151405, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (175, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (176, NULL, 'view subscriptions', 'SQL', 'views/R__view_subscriptions.sql', 83712738, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
 
 
 --
@@ -21866,7 +25618,7 @@ SELECT pg_catalog.setval('rowpost._capture_id_seq', 11, true);
 -- Name: _event_id; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._event_id', 55, true);
+SELECT pg_catalog.setval('rowpost._event_id', 58, true);
 
 
 --
@@ -21954,6 +25706,13 @@ SELECT pg_catalog.setval('rowpost._moved_7', 1, false);
 
 
 --
+-- Name: _moved_8; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._moved_8', 1, false);
+
+
+--
 -- Name: _no_lastval; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
@@ -22010,10 +25769,73 @@ SELECT pg_catalog.setval('rowpost._pointer_7', 1, true);
 
 
 --
+-- Name: _pointer_8; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._pointer_8', 1, true);
+
+
+--
 -- Name: _queue_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._queue_id_seq', 7, true);
+SELECT pg_catalog.setval('rowpost._queue_id_seq', 8, true);
+
+
+--
+-- Name: _received_1; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._received_1', 1, false);
+
+
+--
+-- Name: _received_2; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._received_2', 1, false);
+
+
+--
+-- Name: _received_3; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._received_3', 1, false);
+
+
+--
+-- Name: _received_4; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._received_4', 1, false);
+
+
+--
+-- Name: _received_5; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._received_5', 1, false);
+
+
+--
+-- Name: _received_6; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._received_6', 1, false);
+
+
+--
+-- Name: _received_7; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._received_7', 1, false);
+
+
+--
+-- Name: _received_8; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._received_8', 1799070891, true);
 
 
 --
@@ -22035,6 +25857,69 @@ SELECT pg_catalog.setval('rowpost._replay_id_seq', 2, true);
 --
 
 SELECT pg_catalog.setval('rowpost._shape_id_seq', 11, true);
+
+
+--
+-- Name: _subscription_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._subscription_id_seq', 1, true);
+
+
+--
+-- Name: _tidied_1; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._tidied_1', 1, false);
+
+
+--
+-- Name: _tidied_2; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._tidied_2', 1, false);
+
+
+--
+-- Name: _tidied_3; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._tidied_3', 1, false);
+
+
+--
+-- Name: _tidied_4; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._tidied_4', 1, false);
+
+
+--
+-- Name: _tidied_5; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._tidied_5', 1, false);
+
+
+--
+-- Name: _tidied_6; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._tidied_6', 1, false);
+
+
+--
+-- Name: _tidied_7; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._tidied_7', 1, false);
+
+
+--
+-- Name: _tidied_8; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._tidied_8', 1, false);
 
 
 --
@@ -22308,6 +26193,14 @@ ALTER TABLE ONLY rowpost._lane_7
 
 
 --
+-- Name: _lane_8 _lane_8_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._lane_8
+    ADD CONSTRAINT _lane_8_pkey PRIMARY KEY (lane);
+
+
+--
 -- Name: _left_out _left_out_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -22433,6 +26326,14 @@ ALTER TABLE ONLY rowpost._parked_6
 
 ALTER TABLE ONLY rowpost._parked_7
     ADD CONSTRAINT _parked_7_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _parked_8 _parked_8_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._parked_8
+    ADD CONSTRAINT _parked_8_pkey PRIMARY KEY (id);
 
 
 --
@@ -22660,6 +26561,38 @@ ALTER TABLE ONLY rowpost._pending_7
 
 
 --
+-- Name: _pending_8_1 _pending_8_1_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_8_1
+    ADD CONSTRAINT _pending_8_1_pkey PRIMARY KEY (lane, id);
+
+
+--
+-- Name: _pending_8_2 _pending_8_2_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_8_2
+    ADD CONSTRAINT _pending_8_2_pkey PRIMARY KEY (lane, id);
+
+
+--
+-- Name: _pending_8_3 _pending_8_3_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_8_3
+    ADD CONSTRAINT _pending_8_3_pkey PRIMARY KEY (lane, id);
+
+
+--
+-- Name: _pending_8 _pending_8_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_8
+    ADD CONSTRAINT _pending_8_pkey PRIMARY KEY (lane, id, captured_at);
+
+
+--
 -- Name: _producer _producer_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -22708,6 +26641,70 @@ ALTER TABLE ONLY rowpost._replay
 
 
 --
+-- Name: _scheduled_1 _scheduled_1_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._scheduled_1
+    ADD CONSTRAINT _scheduled_1_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _scheduled_2 _scheduled_2_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._scheduled_2
+    ADD CONSTRAINT _scheduled_2_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _scheduled_3 _scheduled_3_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._scheduled_3
+    ADD CONSTRAINT _scheduled_3_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _scheduled_4 _scheduled_4_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._scheduled_4
+    ADD CONSTRAINT _scheduled_4_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _scheduled_5 _scheduled_5_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._scheduled_5
+    ADD CONSTRAINT _scheduled_5_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _scheduled_6 _scheduled_6_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._scheduled_6
+    ADD CONSTRAINT _scheduled_6_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _scheduled_7 _scheduled_7_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._scheduled_7
+    ADD CONSTRAINT _scheduled_7_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _scheduled_8 _scheduled_8_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._scheduled_8
+    ADD CONSTRAINT _scheduled_8_pkey PRIMARY KEY (id);
+
+
+--
 -- Name: _seal _seal_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -22753,6 +26750,14 @@ ALTER TABLE ONLY rowpost._since_crash
 
 ALTER TABLE ONLY rowpost._stale
     ADD CONSTRAINT _stale_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _subscription _subscription_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._subscription
+    ADD CONSTRAINT _subscription_pkey PRIMARY KEY (id);
 
 
 --
@@ -22854,6 +26859,20 @@ CREATE INDEX _parked_1_key_hash_id_idx ON rowpost._parked_1 USING btree (key_has
 
 
 --
+-- Name: _parked_1_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_1_key_hash_idx ON rowpost._parked_1 USING btree (key_hash) WHERE (status = 'leased'::text);
+
+
+--
+-- Name: _parked_1_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_1_key_hash_idx1 ON rowpost._parked_1 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
+
+
+--
 -- Name: _parked_1_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -22886,6 +26905,20 @@ CREATE INDEX _parked_1_route_next_attempt_at_key_hash_idx ON rowpost._parked_1 U
 --
 
 CREATE INDEX _parked_2_key_hash_id_idx ON rowpost._parked_2 USING btree (key_hash, id);
+
+
+--
+-- Name: _parked_2_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_2_key_hash_idx ON rowpost._parked_2 USING btree (key_hash) WHERE (status = 'leased'::text);
+
+
+--
+-- Name: _parked_2_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_2_key_hash_idx1 ON rowpost._parked_2 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
 
 
 --
@@ -22924,6 +26957,20 @@ CREATE INDEX _parked_3_key_hash_id_idx ON rowpost._parked_3 USING btree (key_has
 
 
 --
+-- Name: _parked_3_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_3_key_hash_idx ON rowpost._parked_3 USING btree (key_hash) WHERE (status = 'leased'::text);
+
+
+--
+-- Name: _parked_3_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_3_key_hash_idx1 ON rowpost._parked_3 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
+
+
+--
 -- Name: _parked_3_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -22956,6 +27003,20 @@ CREATE INDEX _parked_3_route_next_attempt_at_key_hash_idx ON rowpost._parked_3 U
 --
 
 CREATE INDEX _parked_4_key_hash_id_idx ON rowpost._parked_4 USING btree (key_hash, id);
+
+
+--
+-- Name: _parked_4_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_4_key_hash_idx ON rowpost._parked_4 USING btree (key_hash) WHERE (status = 'leased'::text);
+
+
+--
+-- Name: _parked_4_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_4_key_hash_idx1 ON rowpost._parked_4 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
 
 
 --
@@ -22994,6 +27055,20 @@ CREATE INDEX _parked_5_key_hash_id_idx ON rowpost._parked_5 USING btree (key_has
 
 
 --
+-- Name: _parked_5_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_5_key_hash_idx ON rowpost._parked_5 USING btree (key_hash) WHERE (status = 'leased'::text);
+
+
+--
+-- Name: _parked_5_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_5_key_hash_idx1 ON rowpost._parked_5 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
+
+
+--
 -- Name: _parked_5_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -23026,6 +27101,20 @@ CREATE INDEX _parked_5_route_next_attempt_at_key_hash_idx ON rowpost._parked_5 U
 --
 
 CREATE INDEX _parked_6_key_hash_id_idx ON rowpost._parked_6 USING btree (key_hash, id);
+
+
+--
+-- Name: _parked_6_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_6_key_hash_idx ON rowpost._parked_6 USING btree (key_hash) WHERE (status = 'leased'::text);
+
+
+--
+-- Name: _parked_6_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_6_key_hash_idx1 ON rowpost._parked_6 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
 
 
 --
@@ -23064,6 +27153,20 @@ CREATE INDEX _parked_7_key_hash_id_idx ON rowpost._parked_7 USING btree (key_has
 
 
 --
+-- Name: _parked_7_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_7_key_hash_idx ON rowpost._parked_7 USING btree (key_hash) WHERE (status = 'leased'::text);
+
+
+--
+-- Name: _parked_7_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_7_key_hash_idx1 ON rowpost._parked_7 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
+
+
+--
 -- Name: _parked_7_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -23089,6 +27192,55 @@ CREATE INDEX _parked_7_reason_idx ON rowpost._parked_7 USING btree (reason) WHER
 --
 
 CREATE INDEX _parked_7_route_next_attempt_at_key_hash_idx ON rowpost._parked_7 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
+
+
+--
+-- Name: _parked_8_key_hash_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_8_key_hash_id_idx ON rowpost._parked_8 USING btree (key_hash, id);
+
+
+--
+-- Name: _parked_8_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_8_key_hash_idx ON rowpost._parked_8 USING btree (key_hash) WHERE (status = 'leased'::text);
+
+
+--
+-- Name: _parked_8_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_8_key_hash_idx1 ON rowpost._parked_8 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
+
+
+--
+-- Name: _parked_8_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_8_lane_key_hash_idx ON rowpost._parked_8 USING btree (lane, key_hash);
+
+
+--
+-- Name: _parked_8_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_8_lane_next_attempt_at_id_idx ON rowpost._parked_8 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
+-- Name: _parked_8_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_8_reason_idx ON rowpost._parked_8 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
+
+
+--
+-- Name: _parked_8_route_next_attempt_at_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_8_route_next_attempt_at_key_hash_idx ON rowpost._parked_8 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
 
 
 --
@@ -23141,6 +27293,13 @@ CREATE INDEX _pending_7_part_abs_id_idx ON rowpost._pending_7 USING btree (part,
 
 
 --
+-- Name: _pending_8_part_abs_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _pending_8_part_abs_id_idx ON rowpost._pending_8 USING btree (part, abs(lane), id);
+
+
+--
 -- Name: _producer_queue_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -23166,6 +27325,118 @@ CREATE UNIQUE INDEX _repair_capture_id_idx ON rowpost._repair USING btree (captu
 --
 
 CREATE INDEX _repair_queue_id_paced_next_step_at_idx ON rowpost._repair USING btree (queue_id, paced, next_step_at) WHERE (state = ANY (ARRAY['running'::text, 'waiting'::text]));
+
+
+--
+-- Name: _scheduled_1_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_1_key_hash_deliver_at_idx ON rowpost._scheduled_1 USING btree (key_hash, deliver_at);
+
+
+--
+-- Name: _scheduled_1_lane_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_1_lane_deliver_at_id_idx ON rowpost._scheduled_1 USING btree (lane, deliver_at, id);
+
+
+--
+-- Name: _scheduled_2_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_2_key_hash_deliver_at_idx ON rowpost._scheduled_2 USING btree (key_hash, deliver_at);
+
+
+--
+-- Name: _scheduled_2_lane_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_2_lane_deliver_at_id_idx ON rowpost._scheduled_2 USING btree (lane, deliver_at, id);
+
+
+--
+-- Name: _scheduled_3_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_3_key_hash_deliver_at_idx ON rowpost._scheduled_3 USING btree (key_hash, deliver_at);
+
+
+--
+-- Name: _scheduled_3_lane_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_3_lane_deliver_at_id_idx ON rowpost._scheduled_3 USING btree (lane, deliver_at, id);
+
+
+--
+-- Name: _scheduled_4_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_4_key_hash_deliver_at_idx ON rowpost._scheduled_4 USING btree (key_hash, deliver_at);
+
+
+--
+-- Name: _scheduled_4_lane_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_4_lane_deliver_at_id_idx ON rowpost._scheduled_4 USING btree (lane, deliver_at, id);
+
+
+--
+-- Name: _scheduled_5_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_5_key_hash_deliver_at_idx ON rowpost._scheduled_5 USING btree (key_hash, deliver_at);
+
+
+--
+-- Name: _scheduled_5_lane_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_5_lane_deliver_at_id_idx ON rowpost._scheduled_5 USING btree (lane, deliver_at, id);
+
+
+--
+-- Name: _scheduled_6_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_6_key_hash_deliver_at_idx ON rowpost._scheduled_6 USING btree (key_hash, deliver_at);
+
+
+--
+-- Name: _scheduled_6_lane_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_6_lane_deliver_at_id_idx ON rowpost._scheduled_6 USING btree (lane, deliver_at, id);
+
+
+--
+-- Name: _scheduled_7_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_7_key_hash_deliver_at_idx ON rowpost._scheduled_7 USING btree (key_hash, deliver_at);
+
+
+--
+-- Name: _scheduled_7_lane_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_7_lane_deliver_at_id_idx ON rowpost._scheduled_7 USING btree (lane, deliver_at, id);
+
+
+--
+-- Name: _scheduled_8_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_8_key_hash_deliver_at_idx ON rowpost._scheduled_8 USING btree (key_hash, deliver_at);
+
+
+--
+-- Name: _scheduled_8_lane_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_8_lane_deliver_at_id_idx ON rowpost._scheduled_8 USING btree (lane, deliver_at, id);
 
 
 --
@@ -23691,6 +27962,14 @@ ALTER TABLE ONLY rowpost._shape
 
 
 --
+-- Name: _subscription _subscription_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._subscription
+    ADD CONSTRAINT _subscription_queue_id_fkey FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE;
+
+
+--
 -- Name: _unexplained_key _unexplained_key_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -24018,6 +28297,71 @@ REVOKE ALL ON FUNCTION rowpost._can_replace(c rowpost._capture, target regclass)
 
 
 --
+-- Name: FUNCTION _cancel(queue text, type text, key text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel(queue text, type text, key text, ids bigint[]) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._cancel(queue text, type text, key text, ids bigint[]) TO pg_monitor;
+
+
+--
+-- Name: FUNCTION _cancel_1(type text, key_text text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel_1(type text, key_text text, ids bigint[]) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._cancel_1(type text, key_text text, ids bigint[]) TO pg_monitor;
+
+
+--
+-- Name: FUNCTION _cancel_2(type text, key_text text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel_2(type text, key_text text, ids bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _cancel_3(type text, key_text text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel_3(type text, key_text text, ids bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _cancel_4(type text, key_text text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel_4(type text, key_text text, ids bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _cancel_5(type text, key_text text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel_5(type text, key_text text, ids bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _cancel_6(type text, key_text text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel_6(type text, key_text text, ids bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _cancel_7(type text, key_text text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel_7(type text, key_text text, ids bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _cancel_8(type text, key_text text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel_8(type text, key_text text, ids bigint[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _cancel_refused_rows(queue_id integer, hashes bigint[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -24264,6 +28608,14 @@ REVOKE ALL ON FUNCTION rowpost._check_columns(kind text, source regclass, names 
 
 
 --
+-- Name: FUNCTION _check_event(type text, key text, deliver_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._check_event(type text, key text, deliver_at timestamp with time zone) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._check_event(type text, key text, deliver_at timestamp with time zone) TO pg_monitor;
+
+
+--
 -- Name: FUNCTION _check_except_tables(queue text, schema text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -24275,6 +28627,13 @@ REVOKE ALL ON FUNCTION rowpost._check_except_tables(queue text, schema text) FRO
 --
 
 REVOKE ALL ON FUNCTION rowpost._check_keep_processed(keep_processed interval) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _check_lease(lease interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._check_lease(lease interval) FROM PUBLIC;
 
 
 --
@@ -24303,6 +28662,13 @@ REVOKE ALL ON FUNCTION rowpost._check_repair(repair text) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._check_table(source regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _check_type_patterns(patterns text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._check_type_patterns(patterns text[]) FROM PUBLIC;
 
 
 --
@@ -24607,6 +28973,13 @@ REVOKE ALL ON FUNCTION rowpost._describe_type(type oid) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _discard_scheduled(queue_id integer, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._discard_scheduled(queue_id integer, ids bigint[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _distinctive_columns(types jsonb, key text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -24685,11 +29058,39 @@ REVOKE ALL ON FUNCTION rowpost._emit_7(type text, key_text text, payload jsonb) 
 
 
 --
--- Name: FUNCTION _emitter(queue text); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _emit_8(type text, key_text text, payload jsonb); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._emitter(queue text) FROM PUBLIC;
-GRANT ALL ON FUNCTION rowpost._emitter(queue text) TO pg_monitor;
+REVOKE ALL ON FUNCTION rowpost._emit_8(type text, key_text text, payload jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _image_of(names text[], texts text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._image_of(names text[], texts text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _emitted_image(type text, payload jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._emitted_image(type text, payload jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _emitted_key_hash(key text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._emitted_key_hash(key text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _emitter_function(queue text, prefix text, parameters text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._emitter_function(queue text, prefix text, parameters text) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._emitter_function(queue text, prefix text, parameters text) TO pg_monitor;
 
 
 --
@@ -24697,6 +29098,13 @@ GRANT ALL ON FUNCTION rowpost._emitter(queue text) TO pg_monitor;
 --
 
 REVOKE ALL ON FUNCTION rowpost._end_capture(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _end_consumer_leases(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._end_consumer_leases(queue_id integer) FROM PUBLIC;
 
 
 --
@@ -24770,6 +29178,13 @@ REVOKE ALL ON FUNCTION rowpost._epoch(source regclass) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _epoch_seconds(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._epoch_seconds() FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _estimate_rows(source regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -24777,10 +29192,45 @@ REVOKE ALL ON FUNCTION rowpost._estimate_rows(source regclass) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _jsonb(image public.hstore); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._jsonb(image public.hstore) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _event_after(op "char", image rowpost._image); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._event_after(op "char", image rowpost._image) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _event_before(op "char", image rowpost._image, was rowpost._image, is_of_view boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._event_before(op "char", image rowpost._image, was rowpost._image, is_of_view boolean) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _event_columns(); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._event_columns() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _event_key(op "char", key rowpost._image, image rowpost._image); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._event_key(op "char", key rowpost._image, image rowpost._image) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _event_source(op "char", image rowpost._image, schema_now name, table_now name, first_schema text, first_table text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._event_source(op "char", image rowpost._image, schema_now name, table_now name, first_schema text, first_table text) FROM PUBLIC;
 
 
 --
@@ -25022,10 +29472,24 @@ REVOKE ALL ON FUNCTION rowpost._generate_emit(q rowpost._queue) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _generate_next_events(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._generate_next_events(q rowpost._queue) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _generate_queue_ids(); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._generate_queue_ids() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _generate_timers(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._generate_timers(q rowpost._queue) FROM PUBLIC;
 
 
 --
@@ -25050,10 +29514,24 @@ REVOKE ALL ON FUNCTION rowpost._given_links(c rowpost._capture, target regclass)
 
 
 --
+-- Name: FUNCTION _good_receipts_sql(q rowpost._queue, receipts text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._good_receipts_sql(q rowpost._queue, receipts text[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _has_changes(link integer, parts bigint[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._has_changes(link integer, parts bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _has_consumers(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._has_consumers(queue_id integer) FROM PUBLIC;
 
 
 --
@@ -25190,10 +29668,18 @@ REVOKE ALL ON FUNCTION rowpost._hold_backlog(queue_id integer, lane smallint) FR
 
 
 --
--- Name: FUNCTION _image_of(names text[], texts text[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _hold_events(queue_id integer, events rowpost._next_event[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._image_of(names text[], texts text[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._hold_events(queue_id integer, events rowpost._next_event[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _id_for_emitter(queue text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._id_for_emitter(queue text) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._id_for_emitter(queue text) TO pg_monitor;
 
 
 --
@@ -25365,13 +29851,6 @@ REVOKE ALL ON FUNCTION rowpost._join_cuts(queue text, size bigint) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _jsonb(image public.hstore); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._jsonb(image public.hstore) FROM PUBLIC;
-
-
---
 -- Name: FUNCTION _keep_extra_rows(capture integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -25456,6 +29935,13 @@ REVOKE ALL ON FUNCTION rowpost._keys_sql(c rowpost._capture, by_text boolean) FR
 
 
 --
+-- Name: FUNCTION _lane_events_sql(q rowpost._queue, direction text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._lane_events_sql(q rowpost._queue, direction text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _last_replayed_events(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -25474,6 +29960,20 @@ REVOKE ALL ON FUNCTION rowpost._later_table_fix(q rowpost._queue, target regclas
 --
 
 REVOKE ALL ON FUNCTION rowpost._later_tables(q rowpost._queue, wanted regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _lease_events(queue_id integer, events rowpost._next_event[], ends_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._lease_events(queue_id integer, events rowpost._next_event[], ends_at timestamp with time zone) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _lease_next_events(q rowpost._queue, wanted integer, lease interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._lease_next_events(q rowpost._queue, wanted integer, lease interval) FROM PUBLIC;
 
 
 --
@@ -25523,6 +30023,13 @@ REVOKE ALL ON FUNCTION rowpost._lend_sequences(tables regclass[]) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._lend_table(source regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _limit_idle_time(most interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._limit_idle_time(most interval) FROM PUBLIC;
 
 
 --
@@ -25680,6 +30187,27 @@ REVOKE ALL ON FUNCTION rowpost._lock_view_part(pointer regclass) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _maintain(queue text, task text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._maintain(queue text, task text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _make_due(queue text, until timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._make_due(queue text, until timestamp with time zone) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _mark_received(queue_id integer, condition text, receipts text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._mark_received(queue_id integer, condition text, receipts text[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _mark_stale(capture integer, keys text[], bulk boolean, backfill bigint, since timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -25820,6 +30348,62 @@ REVOKE ALL ON FUNCTION rowpost._next_event_id() FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _next_events_1(wanted integer, depth integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_events_1(wanted integer, depth integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _next_events_2(wanted integer, depth integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_events_2(wanted integer, depth integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _next_events_3(wanted integer, depth integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_events_3(wanted integer, depth integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _next_events_4(wanted integer, depth integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_events_4(wanted integer, depth integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _next_events_5(wanted integer, depth integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_events_5(wanted integer, depth integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _next_events_6(wanted integer, depth integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_events_6(wanted integer, depth integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _next_events_7(wanted integer, depth integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_events_7(wanted integer, depth integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _next_events_8(wanted integer, depth integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_events_8(wanted integer, depth integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _next_key(c rowpost._capture, target regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -25838,6 +30422,13 @@ REVOKE ALL ON FUNCTION rowpost._next_repair_range(capture integer, after text[],
 --
 
 REVOKE ALL ON FUNCTION rowpost._note_abandoned(queue_id integer, lanes smallint[], blamed smallint[], for_copy boolean, sizes integer[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _note_consumer(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._note_consumer(queue_id integer) FROM PUBLIC;
 
 
 --
@@ -26206,11 +30797,18 @@ REVOKE ALL ON FUNCTION rowpost._queue_documents(capture integer, keys text[], fo
 
 
 --
--- Name: FUNCTION _queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _queue_due_events(queue_id integer, lanes smallint[], per_lane integer, of_key bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint) FROM PUBLIC;
-GRANT ALL ON FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint) TO pg_monitor;
+REVOKE ALL ON FUNCTION rowpost._queue_due_events(queue_id integer, lanes smallint[], per_lane integer, of_key bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint, OUT scheduled bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint, OUT scheduled bigint) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint, OUT scheduled bigint) TO pg_monitor;
 
 
 --
@@ -26275,6 +30873,13 @@ REVOKE ALL ON FUNCTION rowpost._recapture_table(q rowpost._queue, old rowpost._c
 --
 
 REVOKE ALL ON FUNCTION rowpost._recapture_view(q rowpost._queue, old rowpost._capture, target regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _received_events(queue_id integer, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._received_events(queue_id integer, ids bigint[]) FROM PUBLIC;
 
 
 --
@@ -26355,6 +30960,13 @@ REVOKE ALL ON FUNCTION rowpost._register_view(queue text, source regclass, key t
 
 
 --
+-- Name: FUNCTION _reject_unreadable(queue_id integer, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._reject_unreadable(queue_id integer, ids bigint[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _rekey(q rowpost._queue, c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -26362,10 +30974,10 @@ REVOKE ALL ON FUNCTION rowpost._rekey(q rowpost._queue, c rowpost._capture) FROM
 
 
 --
--- Name: FUNCTION _release(queue_id integer, hashes bigint[], at_least integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _release(queue_id integer, hashes bigint[], at_least integer, per_listing integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._release(queue_id integer, hashes bigint[], at_least integer) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._release(queue_id integer, hashes bigint[], at_least integer, per_listing integer) FROM PUBLIC;
 
 
 --
@@ -26544,6 +31156,13 @@ REVOKE ALL ON FUNCTION rowpost._retired_producers(queue text) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _retry_received(queue_id integer, condition text, receipts text[], error text, cause text, advice text, retry_in interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._retry_received(queue_id integer, condition text, receipts text[], error text, cause text, advice text, retry_in interval) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _rotate_segments(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -26646,6 +31265,63 @@ REVOKE ALL ON FUNCTION rowpost._save_whole(repair bigint, step bigint, in_copy b
 --
 
 REVOKE ALL ON FUNCTION rowpost._saved_filter_sql(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _schedule_1(type text, key_text text, payload jsonb, due_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._schedule_1(type text, key_text text, payload jsonb, due_at timestamp with time zone) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._schedule_1(type text, key_text text, payload jsonb, due_at timestamp with time zone) TO pg_monitor;
+
+
+--
+-- Name: FUNCTION _schedule_2(type text, key_text text, payload jsonb, due_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._schedule_2(type text, key_text text, payload jsonb, due_at timestamp with time zone) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _schedule_3(type text, key_text text, payload jsonb, due_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._schedule_3(type text, key_text text, payload jsonb, due_at timestamp with time zone) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _schedule_4(type text, key_text text, payload jsonb, due_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._schedule_4(type text, key_text text, payload jsonb, due_at timestamp with time zone) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _schedule_5(type text, key_text text, payload jsonb, due_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._schedule_5(type text, key_text text, payload jsonb, due_at timestamp with time zone) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _schedule_6(type text, key_text text, payload jsonb, due_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._schedule_6(type text, key_text text, payload jsonb, due_at timestamp with time zone) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _schedule_7(type text, key_text text, payload jsonb, due_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._schedule_7(type text, key_text text, payload jsonb, due_at timestamp with time zone) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _schedule_8(type text, key_text text, payload jsonb, due_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._schedule_8(type text, key_text text, payload jsonb, due_at timestamp with time zone) FROM PUBLIC;
 
 
 --
@@ -26845,6 +31521,13 @@ REVOKE ALL ON FUNCTION rowpost._store_view(q rowpost._queue, old rowpost._captur
 
 
 --
+-- Name: FUNCTION _subscribers(of_type text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._subscribers(of_type text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _suspect(capture_id integer, reason text, scope text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -26926,6 +31609,20 @@ REVOKE ALL ON FUNCTION rowpost._tidy_views(q rowpost._queue) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._time_zone_name(time_zone text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _timer_step(queue text, events integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._timer_step(queue text, events integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _touch_lanes(queue_id integer, lanes smallint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._touch_lanes(queue_id integer, lanes smallint[]) FROM PUBLIC;
 
 
 --
@@ -27517,6 +32214,13 @@ REVOKE ALL ON FUNCTION rowpost.accept_copy(queue text, source regclass) FROM PUB
 
 
 --
+-- Name: FUNCTION ack(queue text, receipts text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.ack(queue text, receipts text[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION alter_queue(queue text, keep_processed interval, repair text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -27528,6 +32232,22 @@ REVOKE ALL ON FUNCTION rowpost.alter_queue(queue text, keep_processed interval, 
 --
 
 REVOKE ALL ON FUNCTION rowpost.backfill(queue text, source regclass, filter text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION cancel(queue text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.cancel(queue text, ids bigint[]) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost.cancel(queue text, ids bigint[]) TO pg_monitor;
+
+
+--
+-- Name: FUNCTION cancel(queue text, type text, key text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.cancel(queue text, type text, key text) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost.cancel(queue text, type text, key text) TO pg_monitor;
 
 
 --
@@ -27601,11 +32321,26 @@ REVOKE ALL ON FUNCTION rowpost.drop_queue(queue text, force boolean) FROM PUBLIC
 
 
 --
+-- Name: FUNCTION emit(queue text, type text, key text, payload jsonb, deliver_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb, deliver_at timestamp with time zone) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb, deliver_at timestamp with time zone) TO pg_monitor;
+
+
+--
 -- Name: FUNCTION emit(queue text, type text, key text, payload jsonb); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) FROM PUBLIC;
 GRANT ALL ON FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) TO pg_monitor;
+
+
+--
+-- Name: FUNCTION extend_lease(queue text, receipts text[], lease interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.extend_lease(queue text, receipts text[], lease interval) FROM PUBLIC;
 
 
 --
@@ -27616,6 +32351,20 @@ REVOKE ALL ON FUNCTION rowpost.grant_access(role text, access text, queue text) 
 
 
 --
+-- Name: PROCEDURE maintain(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON PROCEDURE rowpost.maintain() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION nack(queue text, receipts text[], error text, retry_in interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.nack(queue text, receipts text[], error text, retry_in interval) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION pause(queue text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -27623,10 +32372,25 @@ REVOKE ALL ON FUNCTION rowpost.pause(queue text) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION publish(type text, key text, payload jsonb, deliver_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.publish(type text, key text, payload jsonb, deliver_at timestamp with time zone) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost.publish(type text, key text, payload jsonb, deliver_at timestamp with time zone) TO pg_monitor;
+
+
+--
 -- Name: FUNCTION purge(queue text); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost.purge(queue text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION receive(queue text, max_events integer, lease interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.receive(queue text, max_events integer, lease interval) FROM PUBLIC;
 
 
 --
@@ -27665,10 +32429,31 @@ REVOKE ALL ON FUNCTION rowpost.revoke_access(role text, access text, queue text)
 
 
 --
+-- Name: FUNCTION subscribe(queue text, types text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.subscribe(queue text, types text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION to_row(of_table anyelement, texts jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.to_row(of_table anyelement, texts jsonb) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION uncapture(queue text, source regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost.uncapture(queue text, source regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION unsubscribe(queue text, types text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.unsubscribe(queue text, types text[]) FROM PUBLIC;
 
 
 --
@@ -27725,6 +32510,13 @@ GRANT SELECT ON TABLE rowpost.queues TO pg_monitor;
 --
 
 GRANT SELECT ON TABLE rowpost.repairs TO pg_monitor;
+
+
+--
+-- Name: TABLE subscriptions; Type: ACL; Schema: rowpost; Owner: -
+--
+
+GRANT SELECT ON TABLE rowpost.subscriptions TO pg_monitor;
 
 
 --

@@ -97,6 +97,8 @@ final class Scenarios {
                     "healthy keys beside 100,000 failed or held events, and their requeue",
                     Operations::parked),
             new Scenario("hanging-keys", "healthy keys' latency while requests for three keys hang", BadKeys::hanging),
+            new Scenario("receive", "receive and ack from four clients, beside a plain table", Consumers::run),
+            new Scenario("timers", "a due timer's delay with a worker", oneBuildAtATime(TimerDelay::run)),
             new Scenario("rejected-rows", "another table's rows behind 30,000 that the target refuses", BadKeys::flood),
             new Scenario(
                     "hot-key",

@@ -51,6 +51,15 @@ final class Checker {
         return verdict;
     }
 
+    /** The same, where no duplicate is allowed. */
+    static Verdict exactlyOnce(Ledger ledger, List<Delivery> history) {
+        Verdict verdict = stream(ledger, history);
+        if (verdict.duplicates() > 0) {
+            verdict.add(Breach.NOT_ONCE, verdict.duplicates() + " duplicates");
+        }
+        return verdict;
+    }
+
     /** Takes the first deliveries, the replayed ones in the order of arrival, and the numbers of those that were asked for. */
     static Verdict replays(Ledger ledger, List<Delivery> firsts, List<Delivery> replays, Set<Long> owed) {
         Verdict verdict = new Verdict();

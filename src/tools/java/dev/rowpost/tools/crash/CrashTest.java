@@ -49,6 +49,18 @@ final class CrashTest {
 
     void run(Duration duration, int eventsASecond, int faultsAMinute, PrintWriter progress)
             throws InterruptedException {
+        try (Loops consumers = new Loops(rig.source)) {
+            for (int i = 0; i < 2; i++) {
+                consumers.start(100, new SqlConsumer(new Random(random.nextLong()), tally)::inOneTransaction);
+                consumers.start(100, new SqlConsumer(new Random(random.nextLong()), tally)::withLease);
+            }
+            consumers.startSparing(2000, source -> source.run("CALL rowpost.maintain()"));
+            runWithWorkers(duration, eventsASecond, faultsAMinute, progress);
+        }
+    }
+
+    private void runWithWorkers(Duration duration, int eventsASecond, int faultsAMinute, PrintWriter progress)
+            throws InterruptedException {
         try (Session session = rig.source.session()) {
             Writer.upsert(session, "orders", Receiver.FAILING_KEY, 1);
             Writer.upsert(session, "orders", Receiver.HANGING_KEY, 1);
@@ -158,7 +170,7 @@ final class CrashTest {
         observers.start(200, session -> {
             if ((System.nanoTime() - start) / 60e9 >= next.get()) {
                 long events = session.number(
-                        "SELECT sum(CASE source WHEN 'items' THEN ? ELSE 1 END) FROM ledger", rig.itemQueues());
+                        "SELECT sum(CASE source WHEN 'items' THEN ? ELSE 2 END) FROM ledger", rig.itemQueues());
                 String backlog = session.text(
                         "SELECT string_agg(queue || ' ' || pending, ', ' ORDER BY queue) FROM rowpost.queues");
                 progress.printf(

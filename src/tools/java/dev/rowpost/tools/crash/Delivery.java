@@ -9,6 +9,12 @@ record Delivery(String id, char op, long key, long version, boolean replayed) {
         this(id, op, key, version, false);
     }
 
+    /** Reads a line with an id, an operation, a key and a version. */
+    static Delivery ofColumns(String line) {
+        String[] values = line.split("\\|", -1);
+        return new Delivery(values[0], values[1].charAt(0), Long.parseLong(values[2]), Long.parseLong(values[3]));
+    }
+
     /** A Kafka record without a value. */
     static Delivery tombstone(long key) {
         return new Delivery("", 't', key, 0);

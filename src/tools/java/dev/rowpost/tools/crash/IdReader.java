@@ -25,9 +25,9 @@ final class IdReader {
 
     synchronized void poll(Session session) {
         for (String line : session.lines("SELECT id, op, key, version FROM log WHERE id > ? ORDER BY id", last)) {
-            String[] entry = line.split("\\|", -1);
-            history.add(new Delivery(entry[0], entry[1].charAt(0), Long.parseLong(entry[2]), Long.parseLong(entry[3])));
-            last = Long.parseLong(entry[0]);
+            Delivery entry = Delivery.ofColumns(line);
+            history.add(entry);
+            last = Long.parseLong(entry.id());
         }
     }
 

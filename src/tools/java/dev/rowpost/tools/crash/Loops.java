@@ -30,8 +30,9 @@ final class Loops implements AutoCloseable {
         });
     }
 
+    /** Also true if it has only ended this session, as it does with one that is idle in a transaction for too long. */
     static boolean isServerDown(Session.Failure failure) {
-        return failure.sqlState().startsWith("08") || failure.sqlState().startsWith("57P");
+        return failure.sqlState().matches("08.*|57P.*|25P03");
     }
 
     /** For a step whose cost grows with the backlog. The pause grows with that cost, or the step would slow the workers further. */

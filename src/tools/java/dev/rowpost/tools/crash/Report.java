@@ -46,9 +46,9 @@ final class Report {
         Ledger items = Schema.ledger(source, "items");
         Ledger orders = Schema.ledger(source, "orders");
         out.printf(
-                "%n%,d faults over %,d events (%,d changes of items in %d queues, %,d of orders in one).%n",
+                "%n%,d faults over %,d events (%,d changes of items in %d queues, %,d of orders in two).%n",
                 test.recovery.faults(),
-                (long) rig.itemQueues() * items.size() + orders.size(),
+                (long) rig.itemQueues() * items.size() + 2L * orders.size(),
                 items.size(),
                 rig.itemQueues(),
                 orders.size());
@@ -58,6 +58,7 @@ final class Report {
 
         stream("file", items, readFile(), test.replayer.owed("file"));
         List<Delivery> posts = stream("webhook", orders, rig.receiver.history(), test.replayer.owed("hook"));
+        consumers(orders, SqlConsumer.history(source));
         copy(items, source, target);
         transfers(test.sumReader, source, target);
         verdict("  migrations followed, and no problem left", migrations);
@@ -80,6 +81,13 @@ final class Report {
         out.println("\nControls, which the checker must fail:");
         controls.forEach(out::println);
         out.printf("%nThe checks took %.0f s.%n%s%n", (System.nanoTime() - start) / 1e9, passed ? "PASSED" : "FAILED");
+    }
+
+    private void consumers(Ledger orders, List<Delivery> history) {
+        sink("consumers", history, Checker.exactlyOnce(orders, history));
+        List<Delivery> twice =
+                Stream.concat(history.stream(), history.stream().limit(1)).toList();
+        control("one event consumed twice", Checker.exactlyOnce(orders, twice), Breach.NOT_ONCE);
     }
 
     private void copy(Ledger items, Session source, Session target) {

@@ -62,7 +62,7 @@ final class Rig {
         target = targetServer.postgres().run(Schema.TARGET).run(Bank.TABLES);
         jar.start(jar.config(source, ""), "migrate").succeed();
         itemKeys = Schema.fill(source.run(Schema.SOURCE), rows);
-        source.run(IdReader.SCHEMA).run(Schema.QUEUES).run(Migrator.SCHEMA);
+        source.run(IdReader.SCHEMA).run(Schema.QUEUES).run(SqlConsumer.SCHEMA).run(Migrator.SCHEMA);
         source.run(Bank.TABLES).run(Bank.CAPTURES);
         topic = added.contains(AddedSink.KAFKA) ? Optional.of(scratch.closeLater(new KafkaTopic())) : Optional.empty();
         index = added.contains(AddedSink.OPENSEARCH)

@@ -13,6 +13,7 @@ final class Verdict {
         PHANTOM("deliveries were of nothing committed"),
         OUT_OF_ORDER("first deliveries came after a later change of their key"),
         CHANGED_ID("duplicates had another id"),
+        NOT_ONCE("times, a consumer's work committed twice"),
         REPLAY_MISSING("replayed events never arrived"),
         REPLAY_OUT_OF_ORDER("replayed events came after a later one of their key"),
         REPLAY_CHANGED("replayed events were not as first delivered"),
