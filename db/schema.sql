@@ -330,7 +330,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -373,7 +373,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -547,7 +547,7 @@ CREATE TABLE rowpost._scheduled_1 (
     PRIMARY KEY (id)
 );
 CREATE INDEX _scheduled_1_lane_deliver_at_id_idx ON rowpost._scheduled_1 USING btree (lane, deliver_at, id);
-CREATE INDEX _scheduled_1_key_hash_deliver_at_idx ON rowpost._scheduled_1 USING btree (key_hash, deliver_at);
+CREATE INDEX _scheduled_1_key_hash_deliver_at_id_idx ON rowpost._scheduled_1 USING btree (key_hash, deliver_at, id);
 
 CREATE TABLE rowpost._seal (
     queue_id integer NOT NULL,

@@ -213,7 +213,7 @@ BEGIN
                 ADD CONSTRAINT state CHECK (CASE status
                     WHEN 'pending'  THEN reason IN ('released', 'covered', 'replay')
                     WHEN 'leased'   THEN reason IN ('slow_request', 'received', 'acknowledged')
-                    WHEN 'retrying' THEN reason IN ('error', 'suspected', 'undecided', 'missing_row', 'route_down', 'sink_busy')
+                    WHEN 'retrying' THEN reason IN ('error', 'lease_ended', 'suspected', 'undecided', 'missing_row', 'route_down', 'sink_busy')
                     WHEN 'failed'   THEN reason IN ('rejected', 'attempts_spent')
                     WHEN 'held'     THEN reason IN ('behind_key')
                     ELSE false END),
@@ -235,7 +235,7 @@ BEGIN
 END $$;
 
 -- The outbox. The functions in db/functions/outbox explain these.
-DROP FUNCTION IF EXISTS rowpost._emitter, rowpost._privileges;
+DROP FUNCTION IF EXISTS rowpost._emitter, rowpost._privileges, rowpost._replay_step;
 CREATE TABLE rowpost._scheduled (LIKE rowpost._pending INCLUDING DEFAULTS, deliver_at timestamptz NOT NULL); -- a template, like _pending
 ALTER TABLE rowpost._scheduled DROP IF EXISTS attempts, DROP IF EXISTS last_error;
 DO $$
@@ -247,7 +247,7 @@ BEGIN
             CREATE TABLE rowpost._scheduled_%1$s (LIKE rowpost._scheduled INCLUDING DEFAULTS, PRIMARY KEY (id))
                 WITH (autovacuum_vacuum_scale_factor = 0.02, vacuum_truncate = off);
             CREATE INDEX ON rowpost._scheduled_%1$s (lane, deliver_at, id);
-            CREATE INDEX ON rowpost._scheduled_%1$s (key_hash, deliver_at);
+            CREATE INDEX ON rowpost._scheduled_%1$s (key_hash, deliver_at, id);
             CREATE SEQUENCE rowpost._received_%1$s;
             CREATE SEQUENCE rowpost._tidied_%1$s;
             $ddl$, queue);
@@ -260,7 +260,8 @@ CREATE TABLE rowpost._subscription (
     type     text NOT NULL -- it may end in *
 );
 
-CREATE TYPE rowpost._next_event AS (id bigint, lane smallint, key_hash bigint, size integer, stored_in regclass, place tid, is_free boolean);
+CREATE TYPE rowpost._next_event AS (id bigint, lane smallint, key_hash bigint, size integer, stored_in regclass, place tid,
+    goes_alone boolean, is_free boolean);
 
 -- What receive returns: the columns of rowpost.events, and the receipt.
 CREATE TYPE rowpost._received AS (id bigint, queue text, status text, op text, source text, key jsonb, before jsonb, after jsonb, txid bigint,

@@ -25,8 +25,8 @@ BEGIN
     ELSIF retry_in NOT BETWEEN '0' AND '30 days' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'retry_in must be from 0 to 30 days';
     END IF;
-    RETURN _retry_received(q.id, _good_receipts_sql(q, receipts), receipts, regexp_replace(left(error, 1000), '[[:cntrl:]]+', ' ', 'g'),
-        'a nack from a consumer', NULL, retry_in);
+    RETURN _retry_received(q.id, _good_receipts_sql(q, receipts), receipts, 'error',
+        regexp_replace(left(error, 1000), '[[:cntrl:]]+', ' ', 'g'), 'a nack from a consumer', NULL, retry_in);
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost.extend_lease(queue text, receipts text[], lease interval) RETURNS bigint

@@ -1,11 +1,23 @@
 -- Only emitters on all queues may execute it. With less, a new subscription would make a publisher fail.
 CREATE OR REPLACE FUNCTION rowpost._subscribers(of_type text) RETURNS text[]
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    q record;
+    queues text[] := '{}';
 BEGIN
-    RETURN ARRAY(
-        SELECT name FROM _queue WHERE id IN (
+    FOR q IN
+        SELECT id, name FROM _queue WHERE id IN (
             SELECT queue_id FROM _subscription WHERE type = of_type OR right(type, 1) = '*' AND starts_with(of_type COLLATE "C", left(type, -1)))
-        ORDER BY id);
+        ORDER BY id
+    LOOP
+        BEGIN
+            EXECUTE format('LOCK TABLE ONLY _pending_%s IN ACCESS SHARE MODE', q.id);
+            queues := queues || q.name;
+        EXCEPTION WHEN undefined_table THEN
+            NULL; -- The queue has just been dropped.
+        END;
+    END LOOP;
+    RETURN queues;
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost.publish(type text, key text, payload jsonb, deliver_at timestamptz DEFAULT NULL) RETURNS integer

@@ -1,4 +1,5 @@
 -- Leases up to "wanted" events, and returns their ids. As in a worker's claim, an event behind another of its key is held.
+-- An event whose leases keep ending may be what crashes its consumer. It goes alone, so that no other spends its attempts with it.
 CREATE OR REPLACE FUNCTION rowpost._lease_next_events(q rowpost._queue, wanted integer, lease interval) RETURNS bigint[]
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -9,14 +10,17 @@ DECLARE
     free _next_event[];
     taken _next_event[];
     leased bigint[] := '{}';
+    alone bigint;
 BEGIN
     FOR round IN 1..10 LOOP
         EXECUTE format('SELECT _next_events_%s($1, $2)', q.id) INTO events USING wanted - cardinality(leased), depth;
         EXIT WHEN events = '{}';
         PERFORM _limit_idle_time(lease);
+        alone := (SELECT min(id) FROM unnest(events) WHERE is_free AND goes_alone AND leased = '{}');
         SELECT coalesce(array_agg(e), '{}'), coalesce(array_agg(e) FILTER (WHERE fits), '{}'), bytes + coalesce(sum((e).size) FILTER (WHERE fits), 0)
         INTO free, taken, bytes FROM (
-            SELECT e, cardinality(leased) + count(*) OVER by_id <= wanted AND bytes + sum(size) OVER by_id - size < most_bytes AS fits
+            SELECT e, coalesce(id = alone, NOT goes_alone AND cardinality(leased) + count(*) OVER by_id <= wanted
+                AND bytes + sum(size) OVER by_id - size < most_bytes) AS fits
             FROM unnest(events) e WHERE is_free WINDOW by_id AS (ORDER BY id)) measured;
         leased := leased || _lease_events(q.id, taken, clock_timestamp() + lease);
         IF cardinality(free) < cardinality(events) THEN
@@ -26,7 +30,7 @@ BEGIN
         ELSE
             EXIT WHEN cardinality(events) < depth; -- The free lanes have no more.
         END IF;
-        EXIT WHEN cardinality(leased) = wanted OR bytes >= most_bytes;
+        EXIT WHEN cardinality(leased) = wanted OR bytes >= most_bytes OR alone IS NOT NULL;
         -- A few keys with long backlogs fill the lanes' heads, so the next round holds more of them.
         depth := CASE WHEN 10 * cardinality(free) < cardinality(events) THEN least(8 * depth, 10000) ELSE wanted - cardinality(leased) END;
     END LOOP;
@@ -82,8 +86,8 @@ BEGIN
     ELSIF q.paused THEN
         RETURN;
     END IF;
-    PERFORM _note_consumer(q.id), _end_consumer_leases(q.id);
-    PERFORM _replay_step(queue, 1 + max_events / 2) WHERE EXISTS (SELECT FROM _replay WHERE queue_id = q.id);
+    PERFORM _note_consumer(q.id), _end_consumer_leases(q.id, max_events);
+    PERFORM _replay_step(queue, 1 + max_events / 2, one_lane => true) WHERE EXISTS (SELECT FROM _replay WHERE queue_id = q.id);
     ids := _lease_next_events(q, max_events, lease);
     IF ids = '{}' AND _is_backfilling(q.id) THEN
         PERFORM _backfill_step(queue, greatest(max_events, 1000));

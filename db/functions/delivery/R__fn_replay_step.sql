@@ -1,11 +1,12 @@
 -- For workers and receive: releases the oldest events of a replay, unless as many are released already. Returns whether anything moved.
 -- A key that has a live event doesn't wait for this: the claim that holds that event releases the key's replayed ones.
-CREATE OR REPLACE FUNCTION rowpost._replay_step(queue text, chunk integer) RETURNS boolean
+-- A consumer's transaction may stay open, so it asks for one_lane: that of the oldest event.
+CREATE OR REPLACE FUNCTION rowpost._replay_step(queue text, chunk integer, one_lane boolean DEFAULT false) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
 DECLARE
     q _queue := _queue_for(queue, '{worker,consumer}');
-    lanes constant smallint[] := ARRAY(SELECT generate_series(0, q.lanes - 1));
+    lanes smallint[] := ARRAY(SELECT generate_series(0, q.lanes - 1));
     changed bigint;
 BEGIN
     IF q.paused OR NOT EXISTS (SELECT FROM _replay WHERE queue_id = q.id) THEN
@@ -19,6 +20,9 @@ BEGIN
         $sql$, q.id) INTO changed USING chunk, lanes;
     IF changed >= chunk THEN
         RETURN false;
+    ELSIF one_lane THEN
+        EXECUTE format($sql$SELECT ARRAY(SELECT lane FROM _parked_%s WHERE reason = 'replay' AND key_hash NOT IN (%s) ORDER BY id LIMIT 1)$sql$,
+            q.id, _leased_keys_sql(q.id)) INTO lanes;
     END IF;
     EXECUTE format($sql$
         UPDATE _parked_%1$s SET reason = 'released', next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(

@@ -68,10 +68,16 @@ BEGIN
 END $$;
 
 -- A lease can't end while an open transaction has its row, and that transaction's lanes stay locked. So the server ends one
--- that stays idle for this long.
-CREATE OR REPLACE FUNCTION rowpost._limit_idle_time(most interval) RETURNS text
-LANGUAGE sql
-RETURN pg_catalog.set_config('idle_in_transaction_session_timeout', ceil(extract(epoch FROM most) * 1000)::text, true);
+-- that stays idle for this long, or for the session's own limit if that is shorter.
+CREATE OR REPLACE FUNCTION rowpost._limit_idle_time(most interval) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    setting constant text := 'idle_in_transaction_session_timeout';
+    own constant interval := coalesce(nullif(current_setting('rowpost.own_idle_limit', true), ''),
+        set_config('rowpost.own_idle_limit', current_setting(setting), true));
+BEGIN
+    PERFORM set_config(setting, ceil(extract(epoch FROM least(most, nullif(own, '0'))) * 1000)::text, true);
+END $$;
 
 -- Moves the received events that meet a condition to history, and releases what they held. It leaves out those whose lanes another
 -- transaction has locked. Returns how many.
@@ -86,7 +92,19 @@ BEGIN
     IF lanes = '{}' THEN
         RETURN 0;
     END IF;
-    hashes := _end_parked(queue_id, quote_literal('p'), format('%s AND lane + 0 = ANY (%L)', condition, lanes), receipts);
+    condition := format('%s AND lane + 0 = ANY (%L)', condition, lanes);
+    IF EXISTS (SELECT FROM _replay r WHERE r.queue_id = _mark_received.queue_id) THEN
+        -- A replay has put older events before it. It is sent again after those, so that its key doesn't end at an old value.
+        EXECUTE format($sql$
+            WITH held AS (
+                UPDATE _parked_%1$s e SET status = 'held', reason = 'behind_key', lease_ends_at = NULL, receipt = NULL WHERE %2$s
+                    AND (SELECT replayed FROM _parked_%1$s WHERE key_hash BETWEEN e.key_hash AND e.key_hash AND id < e.id ORDER BY key_hash, id LIMIT 1)
+                RETURNING key_hash
+            )
+            SELECT ARRAY(TABLE held)
+            $sql$, queue_id, condition) INTO hashes USING receipts;
+    END IF;
+    hashes := hashes || _end_parked(queue_id, quote_literal('p'), condition, receipts);
     -- Mostly no key holds an event, and one pass over a small index shows that.
     EXECUTE format($sql$
         SELECT true FROM _parked_%s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND reason IN ('behind_key', 'replay') LIMIT 1
@@ -99,8 +117,8 @@ END $$;
 
 -- Spends an attempt of the received events that meet a condition, and returns how many. As with a worker's default settings, the delay
 -- doubles from a second to ten minutes, and the twelfth attempt is the last. The events go on holding their keys, so no lane is needed.
-CREATE OR REPLACE FUNCTION rowpost._retry_received(queue_id integer, condition text, receipts text[], error text, cause text, advice text,
-    retry_in interval) RETURNS bigint
+CREATE OR REPLACE FUNCTION rowpost._retry_received(queue_id integer, condition text, receipts text[], reason text, error text, cause text,
+    advice text, retry_in interval) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     changed bigint;
@@ -108,38 +126,46 @@ BEGIN
     EXECUTE format($sql$
         UPDATE _parked_%s SET attempts = attempts + 1, last_error = $2, cause = $3, advice = $4, fix = NULL, lease_ends_at = NULL, receipt = NULL,
             status = CASE WHEN attempts + 1 < $6 THEN 'retrying' ELSE 'failed' END,
-            reason = CASE WHEN attempts + 1 < $6 THEN 'error' ELSE 'attempts_spent' END,
+            reason = CASE WHEN attempts + 1 < $6 THEN $7 ELSE 'attempts_spent' END,
             next_attempt_at = CASE WHEN attempts + 1 < $6 THEN statement_timestamp() + coalesce($5, least(2 ^ attempts, 600) * interval '1 s') END
         WHERE %s
-        $sql$, queue_id, condition) USING receipts, error, cause, advice, retry_in, 12;
+        $sql$, queue_id, condition) USING receipts, error, cause, advice, retry_in, 12, reason;
     GET DIAGNOSTICS changed = ROW_COUNT;
     RETURN changed;
 END $$;
 
--- Ends the leases that are over: an acknowledged event goes to history, and any other is due again.
+-- Ends the leases that are over: acknowledged events go to history, and up to "most" others are due again.
 --
 -- Under an old snapshot, the search steps over every lease that has ended since. So if it takes over a millisecond, the session makes no
--- other for twenty times as long. That only delays the events.
-CREATE OR REPLACE FUNCTION rowpost._end_consumer_leases(queue_id integer) RETURNS void
+-- other for twenty times as long, up to a second. That only delays the events.
+CREATE OR REPLACE FUNCTION rowpost._end_consumer_leases(queue_id integer, most integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     paused_until constant text := 'rowpost.no_lease_search_until_' || queue_id;
-    began constant float8 := extract(epoch FROM clock_timestamp());
-    took float8;
+    listed constant text := $sql$id = ANY (ARRAY(SELECT split_part(unnest($1), '-', 2)::bigint))$sql$;
+    began float8;
     acknowledged text[];
     overdue text[];
-    listed constant text := $sql$id = ANY (ARRAY(SELECT split_part(unnest($1), '-', 2)::bigint))$sql$;
 BEGIN
+    -- drop_queue and purge lock this table before the others too.
+    EXECUTE format('LOCK TABLE _lane_%s IN ROW SHARE MODE', queue_id);
+    began := extract(epoch FROM clock_timestamp());
     IF began < nullif(current_setting(paused_until, true), '')::float8 THEN
         RETURN;
     END IF;
     EXECUTE format($sql$
-        SELECT array_agg(receipt) FILTER (WHERE reason = 'acknowledged'), array_agg(receipt) FILTER (WHERE reason = 'received') FROM (
-            SELECT receipt, reason FROM _parked_%s WHERE status = 'leased' AND lease_ends_at <= $1 LIMIT 10000 FOR UPDATE SKIP LOCKED) ended
+        SELECT array_agg(receipt) FILTER (WHERE reason = 'acknowledged'), array_agg(receipt) FILTER (WHERE reason = 'received')
+        FROM (SELECT receipt, reason FROM _parked_%s WHERE status = 'leased' AND lease_ends_at <= $1 LIMIT 10000) ended
         $sql$, queue_id) INTO acknowledged, overdue USING clock_timestamp();
-    took := extract(epoch FROM clock_timestamp()) - began;
-    PERFORM set_config(paused_until, (began + 20 * (took - 0.001))::text, false);
-    PERFORM _mark_received(queue_id, listed, acknowledged) WHERE acknowledged IS NOT NULL;
-    PERFORM _retry_received(queue_id, listed, overdue, 'its lease ended with no ack', 'a lease that ended with no ack',
-        'See whether its consumer crashes, or needs a longer lease', '0') WHERE overdue IS NOT NULL;
+    PERFORM set_config(paused_until, (began + least(1, 20 * (extract(epoch FROM clock_timestamp()) - began - 0.001)))::text, false);
+    IF acknowledged IS NOT NULL THEN
+        PERFORM _mark_received(queue_id, listed || $sql$ AND reason = 'acknowledged'$sql$, acknowledged);
+    END IF;
+    IF overdue IS NOT NULL THEN
+        PERFORM _retry_received(queue_id, format($sql$id = ANY (ARRAY(
+                SELECT id FROM _parked_%s WHERE %s AND reason = 'received' AND lease_ends_at <= clock_timestamp() LIMIT %s FOR UPDATE SKIP LOCKED))
+                $sql$, queue_id, listed, most), overdue,
+            'lease_ended', 'its lease ended with no ack', 'a lease that ended with no ack',
+            'See whether its consumer crashes, or needs a longer lease', '0');
+    END IF;
 END $$;

@@ -33,7 +33,7 @@ BEGIN
     -- This statement's snapshot is newer than the locks.
     RETURN ARRAY(
         WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(%1$s))
-        SELECT (id, number, key_hash, size, stored_in, place,
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
             id = coalesce((SELECT p.id FROM _parked_%1$s p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
                 min(id) OVER (PARTITION BY key_hash))
             AND (stored_in <> '_parked_%1$s'::regclass OR (%5$s AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
@@ -47,7 +47,7 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._lane_events_sql(q rowpost._queue, direction text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    columns constant text := 'id, key_hash, size, tableoid AS stored_in, ctid AS place';
+    columns constant text := 'id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone';
     segments constant text := (
         SELECT string_agg(format($sql$
                     UNION ALL (SELECT %1$s FROM %2$s
@@ -56,7 +56,7 @@ DECLARE
         FROM _segment WHERE queue_id = q.id AND kind = 'pending');
 BEGIN
     RETURN format($sql$
-                (SELECT %2$s FROM _parked_%1$s
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_%1$s
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at %3$s, id %3$s)
                 UNION ALL (
                     (SELECT %2$s FROM ONLY _pending_%1$s WHERE (TABLE open) = '{}' AND lane = number ORDER BY id %3$s)

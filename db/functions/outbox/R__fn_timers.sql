@@ -28,6 +28,7 @@ END $body$
         $ddl$, q.id, q.lanes);
 END $$;
 
+-- It doesn't wait for a due event that another transaction has locked. That one is being queued, and a consumer may have it in hand.
 CREATE OR REPLACE FUNCTION rowpost._discard_scheduled(queue_id integer, ids bigint[]) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -35,19 +36,21 @@ DECLARE
 BEGIN
     EXECUTE format($sql$
         WITH moved AS (
-            DELETE FROM _scheduled_%1$s WHERE id = ANY ($1) RETURNING *
+            DELETE FROM _scheduled_%1$s WHERE id = ANY ($1)
+                AND (deliver_at > $2 OR id IN (SELECT id FROM _scheduled_%1$s WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED))
+            RETURNING *
         ), history AS (
             INSERT INTO _history_%1$s (%2$s, outcome, slot, processed_at)
             SELECT %2$s, 'd', history_slot, clock_timestamp()
             FROM moved, (SELECT history_slot FROM _queue WHERE id = %1$s AND keep_processed > '0') kept
         )
         SELECT count(*) FROM moved
-        $sql$, queue_id, _event_columns()) INTO discarded USING ids;
+        $sql$, queue_id, _event_columns()) INTO discarded USING ids, clock_timestamp();
     RETURN discarded;
 END $$;
 
 -- Moves due events to the pending table, in the order of their times, and returns how many. They are the first of each of these lanes,
--- which the caller has locked, or else all of one key.
+-- which the caller has locked, or else all of one key. An event stays if another transaction has locked an earlier one of its key.
 CREATE OR REPLACE FUNCTION rowpost._queue_due_events(queue_id integer, lanes smallint[], per_lane integer, of_key bigint DEFAULT NULL) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
@@ -55,11 +58,17 @@ DECLARE
     queued bigint;
 BEGIN
     EXECUTE format($sql$
-        WITH moved AS (
+        WITH due AS (
+            SELECT first.* FROM unnest($1) wanted (number), LATERAL (
+                SELECT key_hash, deliver_at, id FROM _scheduled_%1$s WHERE %3$s = number AND deliver_at <= $3
+                ORDER BY deliver_at, id LIMIT $2 FOR UPDATE SKIP LOCKED) first
+        ), moved AS (
             DELETE FROM _scheduled_%1$s WHERE id = ANY (ARRAY(
-                SELECT id FROM unnest($1) wanted (number), LATERAL (
-                    SELECT id FROM _scheduled_%1$s WHERE %3$s = number AND deliver_at <= $3 ORDER BY deliver_at, id LIMIT $2 FOR UPDATE SKIP LOCKED
-                ) due))
+                SELECT own.id FROM (SELECT key_hash, array_agg(deliver_at), array_agg(id) FROM due GROUP BY key_hash) keys (hash, times, ids)
+                LEFT JOIN LATERAL (
+                    SELECT deliver_at, id FROM _scheduled_%1$s WHERE key_hash = hash AND id NOT IN (SELECT id FROM due) ORDER BY deliver_at, id LIMIT 1
+                ) other ON true, unnest(times, ids) own (deliver_at, id)
+                WHERE other.id IS NULL OR (own.deliver_at, own.id) < (other.deliver_at, other.id)))
             RETURNING *
         )
         INSERT INTO %2$s (id, key_hash, txid, captured_at, size, lane, op, key, image, context, part)

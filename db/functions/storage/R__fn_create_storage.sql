@@ -21,7 +21,7 @@ BEGIN
         CREATE TABLE rowpost._scheduled_%1$s (LIKE _scheduled INCLUDING DEFAULTS, PRIMARY KEY (id))
             WITH (autovacuum_vacuum_scale_factor = 0.02, vacuum_truncate = off);
         CREATE INDEX ON _scheduled_%1$s (lane, deliver_at, id);
-        CREATE INDEX ON _scheduled_%1$s (key_hash, deliver_at);
+        CREATE INDEX ON _scheduled_%1$s (key_hash, deliver_at, id);
         CREATE TABLE rowpost._history_%1$s (LIKE _history INCLUDING DEFAULTS) PARTITION BY LIST (slot);
         -- History has no key, and without this a publication of all tables would forbid purge to delete from it.
         ALTER TABLE _history_%1$s REPLICA IDENTITY FULL;

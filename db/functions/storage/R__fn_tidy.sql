@@ -10,7 +10,7 @@ BEGIN
         PERFORM setval('_moved_' || q.id, extract(epoch FROM now())::bigint);
     END IF;
     IF pg_sequence_last_value(('_received_' || q.id)::regclass) IS NOT NULL THEN
-        PERFORM setval('_tidied_' || q.id, _epoch_seconds()), _end_consumer_leases(q.id);
+        PERFORM setval('_tidied_' || q.id, _epoch_seconds()), _end_consumer_leases(q.id, 10000);
     END IF;
     IF NOT pg_try_advisory_xact_lock(_segments_lock(q.id)) THEN
         RETURN false;

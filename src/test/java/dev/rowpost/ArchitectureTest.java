@@ -69,7 +69,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void theSpringPackageHasFourPublicTypes() {
+    void theSpringPackageHasFivePublicTypes() {
         classes()
                 .that()
                 .resideInAPackage("dev.rowpost.spring")
@@ -78,7 +78,7 @@ class ArchitectureTest {
                 .and()
                 .arePublic()
                 .should()
-                .haveNameMatching(".*\\.(Change|Outbox|RowpostListener|RowpostTester)")
+                .haveNameMatching(".*\\.(Change|MemoryOutbox|Outbox|RowpostListener|RowpostTester)")
                 .check(PRODUCT);
     }
 

@@ -23,6 +23,8 @@ public enum State {
     ACKNOWLEDGED("leased"),
     /** It has failed by its own fault, and spent an attempt. */
     ERROR("retrying"),
+    /** A consumer didn't answer before its lease ended, which has spent an attempt. */
+    LEASE_ENDED("retrying"),
     /** It has failed while other keys got through. If it fails in the same way again, the fault is its own. */
     SUSPECTED("retrying"),
     /** It has failed, and no other key has shown yet whose fault that is. */

@@ -1,13 +1,16 @@
 package dev.rowpost.outbox;
 
+import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -100,6 +103,18 @@ class ConsumedQueueTest {
         assertThat(sink.events())
                 .singleElement()
                 .matches(event -> event.source().equals("second"));
+    }
+
+    @Test
+    void receiveWaitsForDropQueueWithNoLockThatItNeeds() {
+        Session admin = db.session().run("BEGIN; LOCK TABLE rowpost._lane_1");
+        long pid = consumer.number("SELECT pg_backend_pid()");
+        CompletableFuture<Long> received = inBackground(() -> consumer.number(DRAIN));
+        await().until(() -> db.number("SELECT cardinality(pg_blocking_pids(?::int))", pid) > 0);
+
+        admin.run("LOCK TABLE rowpost._pending_1, rowpost._parked_1, rowpost._scheduled_1 NOWAIT; COMMIT");
+
+        assertThat(received.join()).isZero();
     }
 
     @Test

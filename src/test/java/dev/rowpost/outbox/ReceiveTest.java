@@ -101,6 +101,46 @@ class ReceiveTest extends OutboxScene {
     }
 
     @Test
+    void anEventThatCrashesItsConsumerFailsAlone() {
+        emit("a1", "b1", "c1");
+
+        for (int calls = 0; calls < 15; calls++) {
+            List<String> batch = one.receive();
+            if (!batch.contains("a1")) {
+                one.ack(batch.toArray(String[]::new));
+            }
+            skip("2 hours");
+        }
+
+        assertThat(states()).containsExactly("a1 failed", "b1 processed", "c1 processed");
+    }
+
+    @Test
+    void anOpenTransactionTakesOnlyItsShareOfAReplayAndOfEndedLeases() {
+        db.run("SELECT rowpost.emit('q', 'e' || n, n::text, '{}') FROM generate_series(1, 60) n");
+        one.ack(one.receive(30).toArray(String[]::new));
+        one.receive();
+        skip("2 hours");
+        db.run("SELECT rowpost.replay('q', since => now() - interval '1 minute')");
+
+        one.session.run("BEGIN");
+        assertThat(one.receive(1)).hasSize(1);
+
+        assertThat(other.receive()).hasSizeGreaterThan(15);
+    }
+
+    @Test
+    void aShorterIdleLimitOfTheSessionStays() {
+        emit("a1");
+        one.session.run("BEGIN; SET LOCAL idle_in_transaction_session_timeout = '90min'");
+        one.receive();
+
+        one.call("extend_lease('q', %s, '24 hours')", "a1");
+
+        assertThat(one.session.text("SHOW idle_in_transaction_session_timeout")).isEqualTo("90min");
+    }
+
+    @Test
     void aRetryWaitsForItsDelay() {
         emit("a1");
         one.receive();
@@ -194,6 +234,8 @@ class ReceiveTest extends OutboxScene {
         one.ack("a2");
         assertThat(other.receive()).containsExactly("a1");
         other.ack("a1");
+        assertThat(other.receive()).as("the key must not end at an old value").containsExactly("a2");
+        other.ack("a2");
         assertThat(other.receive()).containsExactly("a3");
         assertThat(db.text("SELECT replaying FROM rowpost.queues")).isEqualTo("f");
     }

@@ -1,13 +1,16 @@
 package dev.rowpost.outbox;
 
+import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.Rowpost;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Session;
 import java.sql.SQLException;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +43,20 @@ class SubscriptionTest {
 
         DB.run("SELECT rowpost.unsubscribe('mail', '{order.*, a_%*}'), rowpost.drop_queue('audit', force => true)");
         assertThat(DB.lines("TABLE rowpost.subscriptions")).containsExactly("mail|order.paid");
+    }
+
+    @Test
+    void aSubscriberThatIsDroppedMeanwhileDoesNotFailThePublisher() {
+        DB.run("SELECT rowpost.create_queue('gone'); SELECT rowpost.subscribe('gone', '{news}')");
+        Session admin = DB.session().run("BEGIN; SELECT rowpost.drop_queue('gone')");
+        Session shop = DB.session();
+        long pid = shop.number("SELECT pg_backend_pid()");
+
+        CompletableFuture<Long> queues = inBackground(() -> shop.number("SELECT rowpost.publish('news', 'k', '{}')"));
+        await().until(() -> DB.number("SELECT cardinality(pg_blocking_pids(?::int))", pid) > 0);
+        admin.run("COMMIT");
+
+        assertThat(queues.join()).isZero();
     }
 
     @Test

@@ -1,9 +1,7 @@
 package dev.rowpost.outbox;
 
-import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.Rowpost;
 import dev.rowpost.api.Event;
@@ -17,7 +15,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Events with a {@code deliver_at}, and {@code cancel}. */
@@ -130,12 +127,24 @@ class TimerTest extends OutboxScene {
 
         one.session.run("BEGIN");
         assertThat(one.receive()).containsExactly("a1");
-        long pid = application.number("SELECT pg_backend_pid()");
-        CompletableFuture<Long> second = inBackground(() -> application.number(cancel));
-        await().until(() -> db.number("SELECT cardinality(pg_blocking_pids(?::int))", pid) > 0);
-        one.session.run("COMMIT");
+        assertThat(application.number(cancel))
+                .as("it doesn't wait for the consumer")
+                .isZero();
+    }
 
-        assertThat(second.join()).isZero();
+    @Test
+    void aTimerDoesNotPassAnEarlierOneThatAnOpenTransactionIsQueueing() {
+        long later = schedule("a3", "3 hours");
+        schedule("a1", "1 hour");
+        skip("2 hours");
+        Session application = db.session().run("BEGIN; SELECT rowpost.emit('q', 'a2', 'a', '{}')");
+        db.run("UPDATE rowpost._scheduled_1 SET deliver_at = now() WHERE id = ?", later);
+
+        assertThat(one.receive()).isEmpty();
+        application.run("COMMIT");
+
+        assertThat(one.receive()).containsExactly("a1");
+        assertThat(states()).containsExactly("a1 leased", "a2 held", "a3 held");
     }
 
     @Test

@@ -66,8 +66,8 @@ class UpgradeTest {
         }
         if (version >= 3) {
             assertSafeDefaultsGoOn();
-            assertRepairGoesOn();
             assertOutboxGoesOn();
+            assertRepairGoesOn();
         }
         assertThat(db.number("SELECT sum(pending + retrying + held) FROM rowpost.queues"))
                 .isZero();

@@ -70,6 +70,7 @@ CREATE TYPE rowpost._next_event AS (
 	size integer,
 	stored_in regclass,
 	place tid,
+	goes_alone boolean,
 	is_free boolean
 );
 
@@ -4216,7 +4217,7 @@ BEGIN
         CREATE TABLE rowpost._scheduled_%1$s (LIKE _scheduled INCLUDING DEFAULTS, PRIMARY KEY (id))
             WITH (autovacuum_vacuum_scale_factor = 0.02, vacuum_truncate = off);
         CREATE INDEX ON _scheduled_%1$s (lane, deliver_at, id);
-        CREATE INDEX ON _scheduled_%1$s (key_hash, deliver_at);
+        CREATE INDEX ON _scheduled_%1$s (key_hash, deliver_at, id);
         CREATE TABLE rowpost._history_%1$s (LIKE _history INCLUDING DEFAULTS) PARTITION BY LIST (slot);
         -- History has no key, and without this a publication of all tables would forbid purge to delete from it.
         ALTER TABLE _history_%1$s REPLICA IDENTITY FULL;
@@ -4627,14 +4628,16 @@ DECLARE
 BEGIN
     EXECUTE format($sql$
         WITH moved AS (
-            DELETE FROM _scheduled_%1$s WHERE id = ANY ($1) RETURNING *
+            DELETE FROM _scheduled_%1$s WHERE id = ANY ($1)
+                AND (deliver_at > $2 OR id IN (SELECT id FROM _scheduled_%1$s WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED))
+            RETURNING *
         ), history AS (
             INSERT INTO _history_%1$s (%2$s, outcome, slot, processed_at)
             SELECT %2$s, 'd', history_slot, clock_timestamp()
             FROM moved, (SELECT history_slot FROM _queue WHERE id = %1$s AND keep_processed > '0') kept
         )
         SELECT count(*) FROM moved
-        $sql$, queue_id, _event_columns()) INTO discarded USING ids;
+        $sql$, queue_id, _event_columns()) INTO discarded USING ids, clock_timestamp();
     RETURN discarded;
 END $_$;
 
@@ -5347,10 +5350,10 @@ END $$;
 
 
 --
--- Name: _end_consumer_leases(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _end_consumer_leases(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._end_consumer_leases(queue_id integer) RETURNS void
+CREATE FUNCTION rowpost._end_consumer_leases(queue_id integer, most integer) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET enable_seqscan TO 'off'
@@ -5359,24 +5362,32 @@ CREATE FUNCTION rowpost._end_consumer_leases(queue_id integer) RETURNS void
     AS $_$
 DECLARE
     paused_until constant text := 'rowpost.no_lease_search_until_' || queue_id;
-    began constant float8 := extract(epoch FROM clock_timestamp());
-    took float8;
+    listed constant text := $sql$id = ANY (ARRAY(SELECT split_part(unnest($1), '-', 2)::bigint))$sql$;
+    began float8;
     acknowledged text[];
     overdue text[];
-    listed constant text := $sql$id = ANY (ARRAY(SELECT split_part(unnest($1), '-', 2)::bigint))$sql$;
 BEGIN
+    -- drop_queue and purge lock this table before the others too.
+    EXECUTE format('LOCK TABLE _lane_%s IN ROW SHARE MODE', queue_id);
+    began := extract(epoch FROM clock_timestamp());
     IF began < nullif(current_setting(paused_until, true), '')::float8 THEN
         RETURN;
     END IF;
     EXECUTE format($sql$
-        SELECT array_agg(receipt) FILTER (WHERE reason = 'acknowledged'), array_agg(receipt) FILTER (WHERE reason = 'received') FROM (
-            SELECT receipt, reason FROM _parked_%s WHERE status = 'leased' AND lease_ends_at <= $1 LIMIT 10000 FOR UPDATE SKIP LOCKED) ended
+        SELECT array_agg(receipt) FILTER (WHERE reason = 'acknowledged'), array_agg(receipt) FILTER (WHERE reason = 'received')
+        FROM (SELECT receipt, reason FROM _parked_%s WHERE status = 'leased' AND lease_ends_at <= $1 LIMIT 10000) ended
         $sql$, queue_id) INTO acknowledged, overdue USING clock_timestamp();
-    took := extract(epoch FROM clock_timestamp()) - began;
-    PERFORM set_config(paused_until, (began + 20 * (took - 0.001))::text, false);
-    PERFORM _mark_received(queue_id, listed, acknowledged) WHERE acknowledged IS NOT NULL;
-    PERFORM _retry_received(queue_id, listed, overdue, 'its lease ended with no ack', 'a lease that ended with no ack',
-        'See whether its consumer crashes, or needs a longer lease', '0') WHERE overdue IS NOT NULL;
+    PERFORM set_config(paused_until, (began + least(1, 20 * (extract(epoch FROM clock_timestamp()) - began - 0.001)))::text, false);
+    IF acknowledged IS NOT NULL THEN
+        PERFORM _mark_received(queue_id, listed || $sql$ AND reason = 'acknowledged'$sql$, acknowledged);
+    END IF;
+    IF overdue IS NOT NULL THEN
+        PERFORM _retry_received(queue_id, format($sql$id = ANY (ARRAY(
+                SELECT id FROM _parked_%s WHERE %s AND reason = 'received' AND lease_ends_at <= clock_timestamp() LIMIT %s FOR UPDATE SKIP LOCKED))
+                $sql$, queue_id, listed, most), overdue,
+            'lease_ended', 'its lease ended with no ack', 'a lease that ended with no ack',
+            'See whether its consumer crashes, or needs a longer lease', '0');
+    END IF;
 END $_$;
 
 
@@ -6704,7 +6715,7 @@ BEGIN
     -- This statement's snapshot is newer than the locks.
     RETURN ARRAY(
         WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(%1$s))
-        SELECT (id, number, key_hash, size, stored_in, place,
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
             id = coalesce((SELECT p.id FROM _parked_%1$s p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
                 min(id) OVER (PARTITION BY key_hash))
             AND (stored_in <> '_parked_%1$s'::regclass OR (%5$s AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
@@ -7906,7 +7917,7 @@ CREATE FUNCTION rowpost._lane_events_sql(q rowpost._queue, direction text) RETUR
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
 DECLARE
-    columns constant text := 'id, key_hash, size, tableoid AS stored_in, ctid AS place';
+    columns constant text := 'id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone';
     segments constant text := (
         SELECT string_agg(format($sql$
                     UNION ALL (SELECT %1$s FROM %2$s
@@ -7915,7 +7926,7 @@ DECLARE
         FROM _segment WHERE queue_id = q.id AND kind = 'pending');
 BEGIN
     RETURN format($sql$
-                (SELECT %2$s FROM _parked_%1$s
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_%1$s
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at %3$s, id %3$s)
                 UNION ALL (
                     (SELECT %2$s FROM ONLY _pending_%1$s WHERE (TABLE open) = '{}' AND lane = number ORDER BY id %3$s)
@@ -8070,14 +8081,17 @@ DECLARE
     free _next_event[];
     taken _next_event[];
     leased bigint[] := '{}';
+    alone bigint;
 BEGIN
     FOR round IN 1..10 LOOP
         EXECUTE format('SELECT _next_events_%s($1, $2)', q.id) INTO events USING wanted - cardinality(leased), depth;
         EXIT WHEN events = '{}';
         PERFORM _limit_idle_time(lease);
+        alone := (SELECT min(id) FROM unnest(events) WHERE is_free AND goes_alone AND leased = '{}');
         SELECT coalesce(array_agg(e), '{}'), coalesce(array_agg(e) FILTER (WHERE fits), '{}'), bytes + coalesce(sum((e).size) FILTER (WHERE fits), 0)
         INTO free, taken, bytes FROM (
-            SELECT e, cardinality(leased) + count(*) OVER by_id <= wanted AND bytes + sum(size) OVER by_id - size < most_bytes AS fits
+            SELECT e, coalesce(id = alone, NOT goes_alone AND cardinality(leased) + count(*) OVER by_id <= wanted
+                AND bytes + sum(size) OVER by_id - size < most_bytes) AS fits
             FROM unnest(events) e WHERE is_free WINDOW by_id AS (ORDER BY id)) measured;
         leased := leased || _lease_events(q.id, taken, clock_timestamp() + lease);
         IF cardinality(free) < cardinality(events) THEN
@@ -8087,7 +8101,7 @@ BEGIN
         ELSE
             EXIT WHEN cardinality(events) < depth; -- The free lanes have no more.
         END IF;
-        EXIT WHEN cardinality(leased) = wanted OR bytes >= most_bytes;
+        EXIT WHEN cardinality(leased) = wanted OR bytes >= most_bytes OR alone IS NOT NULL;
         -- A few keys with long backlogs fill the lanes' heads, so the next round holds more of them.
         depth := CASE WHEN 10 * cardinality(free) < cardinality(events) THEN least(8 * depth, 10000) ELSE wanted - cardinality(leased) END;
     END LOOP;
@@ -8223,9 +8237,17 @@ END $$;
 -- Name: _limit_idle_time(interval); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._limit_idle_time(most interval) RETURNS text
-    LANGUAGE sql
-    RETURN set_config('idle_in_transaction_session_timeout'::text, (ceil((EXTRACT(epoch FROM most) * (1000)::numeric)))::text, true);
+CREATE FUNCTION rowpost._limit_idle_time(most interval) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    setting constant text := 'idle_in_transaction_session_timeout';
+    own constant interval := coalesce(nullif(current_setting('rowpost.own_idle_limit', true), ''),
+        set_config('rowpost.own_idle_limit', current_setting(setting), true));
+BEGIN
+    PERFORM set_config(setting, ceil(extract(epoch FROM least(most, nullif(own, '0'))) * 1000)::text, true);
+END $$;
 
 
 --
@@ -8770,7 +8792,19 @@ BEGIN
     IF lanes = '{}' THEN
         RETURN 0;
     END IF;
-    hashes := _end_parked(queue_id, quote_literal('p'), format('%s AND lane + 0 = ANY (%L)', condition, lanes), receipts);
+    condition := format('%s AND lane + 0 = ANY (%L)', condition, lanes);
+    IF EXISTS (SELECT FROM _replay r WHERE r.queue_id = _mark_received.queue_id) THEN
+        -- A replay has put older events before it. It is sent again after those, so that its key doesn't end at an old value.
+        EXECUTE format($sql$
+            WITH held AS (
+                UPDATE _parked_%1$s e SET status = 'held', reason = 'behind_key', lease_ends_at = NULL, receipt = NULL WHERE %2$s
+                    AND (SELECT replayed FROM _parked_%1$s WHERE key_hash BETWEEN e.key_hash AND e.key_hash AND id < e.id ORDER BY key_hash, id LIMIT 1)
+                RETURNING key_hash
+            )
+            SELECT ARRAY(TABLE held)
+            $sql$, queue_id, condition) INTO hashes USING receipts;
+    END IF;
+    hashes := hashes || _end_parked(queue_id, quote_literal('p'), condition, receipts);
     -- Mostly no key holds an event, and one pass over a small index shows that.
     EXECUTE format($sql$
         SELECT true FROM _parked_%s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND reason IN ('behind_key', 'replay') LIMIT 1
@@ -9228,23 +9262,23 @@ BEGIN
         SELECT locked.lane, timers
         FROM (SELECT ((first_lane + generate_series(1, 4)) % 4)::smallint) in_turn (number),
             LATERAL (SELECT count(*) FROM (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_1
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_1
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_1 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_1 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_1 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
                             ) of_part WHERE queue_id = 1
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_1_1
                         WHERE (SELECT names = '{}' OR '_pending_1_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_1_2
                         WHERE (SELECT names = '{}' OR '_pending_1_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_1_3
                         WHERE (SELECT names = '{}' OR '_pending_1_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
                     ORDER BY id DESC) LIMIT wanted) few) events (events),
             LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_1 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
@@ -9259,28 +9293,28 @@ BEGIN
     -- This statement's snapshot is newer than the locks.
     RETURN ARRAY(
         WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(1))
-        SELECT (id, number, key_hash, size, stored_in, place,
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
             id = coalesce((SELECT p.id FROM _parked_1 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
                 min(id) OVER (PARTITION BY key_hash))
             AND (stored_in <> '_parked_1'::regclass OR (SELECT key_hash FROM _parked_1 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
         FROM (SELECT * FROM unnest(lanes) number, LATERAL (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_1
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_1
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_1 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_1 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_1 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_1 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
                             ) of_part WHERE queue_id = 1
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_1_1
                         WHERE (SELECT names = '{}' OR '_pending_1_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_1_2
                         WHERE (SELECT names = '{}' OR '_pending_1_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_1_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_1_3
                         WHERE (SELECT names = '{}' OR '_pending_1_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
                     ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
 END $$;
@@ -9307,23 +9341,23 @@ BEGIN
         SELECT locked.lane, timers
         FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
             LATERAL (SELECT count(*) FROM (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_2
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_2
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_2 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_2 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_2 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
                             ) of_part WHERE queue_id = 2
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_2_1
                         WHERE (SELECT names = '{}' OR '_pending_2_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_2_2
                         WHERE (SELECT names = '{}' OR '_pending_2_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_2_3
                         WHERE (SELECT names = '{}' OR '_pending_2_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
                     ORDER BY id DESC) LIMIT wanted) few) events (events),
             LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_2 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
@@ -9338,28 +9372,28 @@ BEGIN
     -- This statement's snapshot is newer than the locks.
     RETURN ARRAY(
         WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(2))
-        SELECT (id, number, key_hash, size, stored_in, place,
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
             id = coalesce((SELECT p.id FROM _parked_2 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
                 min(id) OVER (PARTITION BY key_hash))
             AND (stored_in <> '_parked_2'::regclass OR (SELECT key_hash FROM _parked_2 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
         FROM (SELECT * FROM unnest(lanes) number, LATERAL (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_2
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_2
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_2 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_2 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_2 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_2 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
                             ) of_part WHERE queue_id = 2
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_2_1
                         WHERE (SELECT names = '{}' OR '_pending_2_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_2_2
                         WHERE (SELECT names = '{}' OR '_pending_2_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_2_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_2_3
                         WHERE (SELECT names = '{}' OR '_pending_2_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
                     ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
 END $$;
@@ -9386,23 +9420,23 @@ BEGIN
         SELECT locked.lane, timers
         FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
             LATERAL (SELECT count(*) FROM (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_3
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_3
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_3 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_3 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_3 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
                             ) of_part WHERE queue_id = 3
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_3_1
                         WHERE (SELECT names = '{}' OR '_pending_3_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_3_2
                         WHERE (SELECT names = '{}' OR '_pending_3_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_3_3
                         WHERE (SELECT names = '{}' OR '_pending_3_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
                     ORDER BY id DESC) LIMIT wanted) few) events (events),
             LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_3 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
@@ -9417,28 +9451,28 @@ BEGIN
     -- This statement's snapshot is newer than the locks.
     RETURN ARRAY(
         WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(3))
-        SELECT (id, number, key_hash, size, stored_in, place,
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
             id = coalesce((SELECT p.id FROM _parked_3 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
                 min(id) OVER (PARTITION BY key_hash))
             AND (stored_in <> '_parked_3'::regclass OR (SELECT key_hash FROM _parked_3 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
         FROM (SELECT * FROM unnest(lanes) number, LATERAL (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_3
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_3
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_3 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_3 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_3 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_3 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
                             ) of_part WHERE queue_id = 3
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_3_1
                         WHERE (SELECT names = '{}' OR '_pending_3_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_3_2
                         WHERE (SELECT names = '{}' OR '_pending_3_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_3_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_3_3
                         WHERE (SELECT names = '{}' OR '_pending_3_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
                     ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
 END $$;
@@ -9465,23 +9499,23 @@ BEGIN
         SELECT locked.lane, timers
         FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
             LATERAL (SELECT count(*) FROM (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_4
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_4
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_4 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_4 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_4 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
                             ) of_part WHERE queue_id = 4
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_4_1
                         WHERE (SELECT names = '{}' OR '_pending_4_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_4_2
                         WHERE (SELECT names = '{}' OR '_pending_4_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_4_3
                         WHERE (SELECT names = '{}' OR '_pending_4_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
                     ORDER BY id DESC) LIMIT wanted) few) events (events),
             LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_4 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
@@ -9496,28 +9530,28 @@ BEGIN
     -- This statement's snapshot is newer than the locks.
     RETURN ARRAY(
         WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(4))
-        SELECT (id, number, key_hash, size, stored_in, place,
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
             id = coalesce((SELECT p.id FROM _parked_4 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
                 min(id) OVER (PARTITION BY key_hash))
             AND (stored_in <> '_parked_4'::regclass OR (SELECT key_hash FROM _parked_4 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
         FROM (SELECT * FROM unnest(lanes) number, LATERAL (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_4
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_4
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_4 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_4 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_4 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_4 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
                             ) of_part WHERE queue_id = 4
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_4_1
                         WHERE (SELECT names = '{}' OR '_pending_4_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_4_2
                         WHERE (SELECT names = '{}' OR '_pending_4_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_4_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_4_3
                         WHERE (SELECT names = '{}' OR '_pending_4_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
                     ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
 END $$;
@@ -9544,23 +9578,23 @@ BEGIN
         SELECT locked.lane, timers
         FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
             LATERAL (SELECT count(*) FROM (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_5
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_5
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_5 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_5 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_5 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
                             ) of_part WHERE queue_id = 5
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_5_1
                         WHERE (SELECT names = '{}' OR '_pending_5_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_5_2
                         WHERE (SELECT names = '{}' OR '_pending_5_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_5_3
                         WHERE (SELECT names = '{}' OR '_pending_5_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
                     ORDER BY id DESC) LIMIT wanted) few) events (events),
             LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_5 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
@@ -9575,28 +9609,28 @@ BEGIN
     -- This statement's snapshot is newer than the locks.
     RETURN ARRAY(
         WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(5))
-        SELECT (id, number, key_hash, size, stored_in, place,
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
             id = coalesce((SELECT p.id FROM _parked_5 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
                 min(id) OVER (PARTITION BY key_hash))
             AND (stored_in <> '_parked_5'::regclass OR (SELECT key_hash FROM _parked_5 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
         FROM (SELECT * FROM unnest(lanes) number, LATERAL (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_5
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_5
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_5 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_5 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_5 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_5 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
                             ) of_part WHERE queue_id = 5
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_5_1
                         WHERE (SELECT names = '{}' OR '_pending_5_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_5_2
                         WHERE (SELECT names = '{}' OR '_pending_5_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_5_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_5_3
                         WHERE (SELECT names = '{}' OR '_pending_5_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
                     ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
 END $$;
@@ -9623,23 +9657,23 @@ BEGIN
         SELECT locked.lane, timers
         FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
             LATERAL (SELECT count(*) FROM (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_6
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_6
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_6 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_6 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_6 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
                             ) of_part WHERE queue_id = 6
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_6_1
                         WHERE (SELECT names = '{}' OR '_pending_6_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_6_2
                         WHERE (SELECT names = '{}' OR '_pending_6_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_6_3
                         WHERE (SELECT names = '{}' OR '_pending_6_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
                     ORDER BY id DESC) LIMIT wanted) few) events (events),
             LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_6 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
@@ -9654,28 +9688,28 @@ BEGIN
     -- This statement's snapshot is newer than the locks.
     RETURN ARRAY(
         WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(6))
-        SELECT (id, number, key_hash, size, stored_in, place,
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
             id = coalesce((SELECT p.id FROM _parked_6 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
                 min(id) OVER (PARTITION BY key_hash))
             AND (stored_in <> '_parked_6'::regclass OR (SELECT key_hash FROM _parked_6 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
         FROM (SELECT * FROM unnest(lanes) number, LATERAL (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_6
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_6
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_6 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_6 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_6 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_6 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
                             ) of_part WHERE queue_id = 6
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_6_1
                         WHERE (SELECT names = '{}' OR '_pending_6_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_6_2
                         WHERE (SELECT names = '{}' OR '_pending_6_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_6_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_6_3
                         WHERE (SELECT names = '{}' OR '_pending_6_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
                     ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
 END $$;
@@ -9702,23 +9736,23 @@ BEGIN
         SELECT locked.lane, timers
         FROM (SELECT ((first_lane + generate_series(1, 16)) % 16)::smallint) in_turn (number),
             LATERAL (SELECT count(*) FROM (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_7
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_7
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_7 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_7 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_7 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
                             ) of_part WHERE queue_id = 7
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_7_1
                         WHERE (SELECT names = '{}' OR '_pending_7_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_7_2
                         WHERE (SELECT names = '{}' OR '_pending_7_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_7_3
                         WHERE (SELECT names = '{}' OR '_pending_7_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
                     ORDER BY id DESC) LIMIT wanted) few) events (events),
             LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_7 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
@@ -9733,28 +9767,28 @@ BEGIN
     -- This statement's snapshot is newer than the locks.
     RETURN ARRAY(
         WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(7))
-        SELECT (id, number, key_hash, size, stored_in, place,
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
             id = coalesce((SELECT p.id FROM _parked_7 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
                 min(id) OVER (PARTITION BY key_hash))
             AND (stored_in <> '_parked_7'::regclass OR (SELECT key_hash FROM _parked_7 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
         FROM (SELECT * FROM unnest(lanes) number, LATERAL (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_7
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_7
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_7 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_7 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_7 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_7 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
                             ) of_part WHERE queue_id = 7
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_7_1
                         WHERE (SELECT names = '{}' OR '_pending_7_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_7_2
                         WHERE (SELECT names = '{}' OR '_pending_7_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_7_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_7_3
                         WHERE (SELECT names = '{}' OR '_pending_7_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
                     ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
 END $$;
@@ -9781,23 +9815,23 @@ BEGIN
         SELECT locked.lane, timers
         FROM (SELECT ((first_lane + generate_series(1, 1)) % 1)::smallint) in_turn (number),
             LATERAL (SELECT count(*) FROM (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_8
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_8
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_8 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_8 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_8 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
                             ) of_part WHERE queue_id = 8
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_8_1
                         WHERE (SELECT names = '{}' OR '_pending_8_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_8_2
                         WHERE (SELECT names = '{}' OR '_pending_8_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_8_3
                         WHERE (SELECT names = '{}' OR '_pending_8_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
                     ORDER BY id DESC) LIMIT wanted) few) events (events),
             LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_8 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
@@ -9812,28 +9846,28 @@ BEGIN
     -- This statement's snapshot is newer than the locks.
     RETURN ARRAY(
         WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(8))
-        SELECT (id, number, key_hash, size, stored_in, place,
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
             id = coalesce((SELECT p.id FROM _parked_8 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
                 min(id) OVER (PARTITION BY key_hash))
             AND (stored_in <> '_parked_8'::regclass OR (SELECT key_hash FROM _parked_8 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
         FROM (SELECT * FROM unnest(lanes) number, LATERAL (
-                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _parked_8
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_8
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
                 UNION ALL (
-                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_8 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
                     UNION ALL (
                         SELECT * FROM (
-                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE part IS NULL AND abs(lane) = number
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_8 WHERE part IS NULL AND abs(lane) = number
                             UNION ALL
                             SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
-                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM ONLY _pending_8 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_8 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
                             ) of_part WHERE queue_id = 8
                         ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_1
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_8_1
                         WHERE (SELECT names = '{}' OR '_pending_8_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_2
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_8_2
                         WHERE (SELECT names = '{}' OR '_pending_8_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
-                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place FROM _pending_8_3
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_8_3
                         WHERE (SELECT names = '{}' OR '_pending_8_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
                     ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
 END $$;
@@ -11475,11 +11509,17 @@ DECLARE
     queued bigint;
 BEGIN
     EXECUTE format($sql$
-        WITH moved AS (
+        WITH due AS (
+            SELECT first.* FROM unnest($1) wanted (number), LATERAL (
+                SELECT key_hash, deliver_at, id FROM _scheduled_%1$s WHERE %3$s = number AND deliver_at <= $3
+                ORDER BY deliver_at, id LIMIT $2 FOR UPDATE SKIP LOCKED) first
+        ), moved AS (
             DELETE FROM _scheduled_%1$s WHERE id = ANY (ARRAY(
-                SELECT id FROM unnest($1) wanted (number), LATERAL (
-                    SELECT id FROM _scheduled_%1$s WHERE %3$s = number AND deliver_at <= $3 ORDER BY deliver_at, id LIMIT $2 FOR UPDATE SKIP LOCKED
-                ) due))
+                SELECT own.id FROM (SELECT key_hash, array_agg(deliver_at), array_agg(id) FROM due GROUP BY key_hash) keys (hash, times, ids)
+                LEFT JOIN LATERAL (
+                    SELECT deliver_at, id FROM _scheduled_%1$s WHERE key_hash = hash AND id NOT IN (SELECT id FROM due) ORDER BY deliver_at, id LIMIT 1
+                ) other ON true, unnest(times, ids) own (deliver_at, id)
+                WHERE other.id IS NULL OR (own.deliver_at, own.id) < (other.deliver_at, other.id)))
             RETURNING *
         )
         INSERT INTO %2$s (id, key_hash, txid, captured_at, size, lane, op, key, image, context, part)
@@ -11843,7 +11883,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -12662,10 +12702,10 @@ END $_$;
 
 
 --
--- Name: _replay_step(text, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _replay_step(text, integer, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._replay_step(queue text, chunk integer) RETURNS boolean
+CREATE FUNCTION rowpost._replay_step(queue text, chunk integer, one_lane boolean DEFAULT false) RETURNS boolean
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
@@ -12675,7 +12715,7 @@ CREATE FUNCTION rowpost._replay_step(queue text, chunk integer) RETURNS boolean
     AS $_$
 DECLARE
     q _queue := _queue_for(queue, '{worker,consumer}');
-    lanes constant smallint[] := ARRAY(SELECT generate_series(0, q.lanes - 1));
+    lanes smallint[] := ARRAY(SELECT generate_series(0, q.lanes - 1));
     changed bigint;
 BEGIN
     IF q.paused OR NOT EXISTS (SELECT FROM _replay WHERE queue_id = q.id) THEN
@@ -12689,6 +12729,9 @@ BEGIN
         $sql$, q.id) INTO changed USING chunk, lanes;
     IF changed >= chunk THEN
         RETURN false;
+    ELSIF one_lane THEN
+        EXECUTE format($sql$SELECT ARRAY(SELECT lane FROM _parked_%s WHERE reason = 'replay' AND key_hash NOT IN (%s) ORDER BY id LIMIT 1)$sql$,
+            q.id, _leased_keys_sql(q.id)) INTO lanes;
     END IF;
     EXECUTE format($sql$
         UPDATE _parked_%1$s SET reason = 'released', next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
@@ -12923,10 +12966,10 @@ END $$;
 
 
 --
--- Name: _retry_received(integer, text, text[], text, text, text, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _retry_received(integer, text, text[], text, text, text, text, interval); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._retry_received(queue_id integer, condition text, receipts text[], error text, cause text, advice text, retry_in interval) RETURNS bigint
+CREATE FUNCTION rowpost._retry_received(queue_id integer, condition text, receipts text[], reason text, error text, cause text, advice text, retry_in interval) RETURNS bigint
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
@@ -12936,10 +12979,10 @@ BEGIN
     EXECUTE format($sql$
         UPDATE _parked_%s SET attempts = attempts + 1, last_error = $2, cause = $3, advice = $4, fix = NULL, lease_ends_at = NULL, receipt = NULL,
             status = CASE WHEN attempts + 1 < $6 THEN 'retrying' ELSE 'failed' END,
-            reason = CASE WHEN attempts + 1 < $6 THEN 'error' ELSE 'attempts_spent' END,
+            reason = CASE WHEN attempts + 1 < $6 THEN $7 ELSE 'attempts_spent' END,
             next_attempt_at = CASE WHEN attempts + 1 < $6 THEN statement_timestamp() + coalesce($5, least(2 ^ attempts, 600) * interval '1 s') END
         WHERE %s
-        $sql$, queue_id, condition) USING receipts, error, cause, advice, retry_in, 12;
+        $sql$, queue_id, condition) USING receipts, error, cause, advice, retry_in, 12, reason;
     GET DIAGNOSTICS changed = ROW_COUNT;
     RETURN changed;
 END $_$;
@@ -14218,14 +14261,26 @@ END $$;
 --
 
 CREATE FUNCTION rowpost._subscribers(of_type text) RETURNS text[]
-    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
+DECLARE
+    q record;
+    queues text[] := '{}';
 BEGIN
-    RETURN ARRAY(
-        SELECT name FROM _queue WHERE id IN (
+    FOR q IN
+        SELECT id, name FROM _queue WHERE id IN (
             SELECT queue_id FROM _subscription WHERE type = of_type OR right(type, 1) = '*' AND starts_with(of_type COLLATE "C", left(type, -1)))
-        ORDER BY id);
+        ORDER BY id
+    LOOP
+        BEGIN
+            EXECUTE format('LOCK TABLE ONLY _pending_%s IN ACCESS SHARE MODE', q.id);
+            queues := queues || q.name;
+        EXCEPTION WHEN undefined_table THEN
+            NULL; -- The queue has just been dropped.
+        END;
+    END LOOP;
+    RETURN queues;
 END $$;
 
 
@@ -14433,7 +14488,7 @@ BEGIN
         PERFORM setval('_moved_' || q.id, extract(epoch FROM now())::bigint);
     END IF;
     IF pg_sequence_last_value(('_received_' || q.id)::regclass) IS NOT NULL THEN
-        PERFORM setval('_tidied_' || q.id, _epoch_seconds()), _end_consumer_leases(q.id);
+        PERFORM setval('_tidied_' || q.id, _epoch_seconds()), _end_consumer_leases(q.id, 10000);
     END IF;
     IF NOT pg_try_advisory_xact_lock(_segments_lock(q.id)) THEN
         RETURN false;
@@ -16936,8 +16991,8 @@ BEGIN
     ELSIF retry_in NOT BETWEEN '0' AND '30 days' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'retry_in must be from 0 to 30 days';
     END IF;
-    RETURN _retry_received(q.id, _good_receipts_sql(q, receipts), receipts, regexp_replace(left(error, 1000), '[[:cntrl:]]+', ' ', 'g'),
-        'a nack from a consumer', NULL, retry_in);
+    RETURN _retry_received(q.id, _good_receipts_sql(q, receipts), receipts, 'error',
+        regexp_replace(left(error, 1000), '[[:cntrl:]]+', ' ', 'g'), 'a nack from a consumer', NULL, retry_in);
 END $$;
 
 
@@ -17060,8 +17115,8 @@ BEGIN
     ELSIF q.paused THEN
         RETURN;
     END IF;
-    PERFORM _note_consumer(q.id), _end_consumer_leases(q.id);
-    PERFORM _replay_step(queue, 1 + max_events / 2) WHERE EXISTS (SELECT FROM _replay WHERE queue_id = q.id);
+    PERFORM _note_consumer(q.id), _end_consumer_leases(q.id, max_events);
+    PERFORM _replay_step(queue, 1 + max_events / 2, one_lane => true) WHERE EXISTS (SELECT FROM _replay WHERE queue_id = q.id);
     ids := _lease_next_events(q, max_events, lease);
     IF ids = '{}' AND _is_backfilling(q.id) THEN
         PERFORM _backfill_step(queue, greatest(max_events, 1000));
@@ -17921,7 +17976,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -17968,7 +18023,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -18015,7 +18070,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -18062,7 +18117,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -18109,7 +18164,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -18156,7 +18211,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -18203,7 +18258,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -18250,7 +18305,7 @@ END),
 CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
-    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
     WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
@@ -24028,11 +24083,11 @@ ALTER TABLE ONLY rowpost._pending_8_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T13:54:46.884444+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T13:54:46.297272+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T13:54:49.608025+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T13:54:42.877935+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T13:54:46.316983+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T14:11:10.320119+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T14:11:09.303277+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T14:11:12.713401+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T14:11:07.24903+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T14:11:09.325414+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -24055,56 +24110,56 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "alwa
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.177257+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.198561+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.207826+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.256923+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T13:54:45.140908+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T14:54:45.496168+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T13:54:45.141211+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:45.16906+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:42.844506+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:42.845271+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:42.845416+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:42.845549+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:42.845633+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:44.613497+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:44.613537+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:44.613543+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:44.613548+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:44.613552+00:00", "processed_at": "2027-01-04T13:54:44.932814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:45.621567+00:00", "processed_at": "2027-01-04T13:54:46.093391+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T13:54:45.141339+00:00", "processed_at": "2027-01-04T13:54:46.097649+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T13:54:45.141284+00:00", "processed_at": "2027-01-04T13:54:45.595565+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "479d8d6c-0b30-4e0c-a154-772650625ca8", "shop": "south"}, "txid": 756, "after": {"sku": "479d8d6c-0b30-4e0c-a154-772650625ca8", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.259592+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.409382+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.409577+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.409956+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.41001+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.410067+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.410106+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.925186+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:46.949384+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T13:54:46.90962+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T13:54:46.941962+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:48.530102+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T13:54:47.413342+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T13:54:47.414313+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T13:54:47.41324+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T13:54:47.412385+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:47.412385+00:00", "processed_at": "2027-01-04T13:54:48.412894+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:47.414313+00:00", "processed_at": "2027-01-04T13:54:48.412894+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:47.41324+00:00", "processed_at": "2027-01-04T13:54:48.413659+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:49.647296+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:49.647339+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T13:54:49.083163+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T14:45:28.683049+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T13:54:50.04544+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 52, "op": "c", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:50.042477+00:00", "processed_at": "2027-01-04T13:54:50.316891+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 53, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:50.04526+00:00", "processed_at": "2027-01-04T13:54:50.316891+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:50.04544+00:00", "processed_at": "2027-01-04T13:54:50.316891+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 55, "op": "c", "key": {"id": "1"}, "txid": 789, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:50.85384+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 58, "op": "m", "key": "3", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.pending", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:51.118382+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 56, "op": "m", "key": "1", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": "received", "source": "order.leased", "status": "leased", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:51.094475+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T13:54:51.214712+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 57, "op": "m", "key": "2", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.scheduled", "status": "scheduled", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T13:54:51.09556+00:00", "processed_at": null, "next_attempt_at": "2100-01-01T00:00:00+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.165792+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.189405+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.19072+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.263953+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T14:11:08.068807+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:11:08.450431+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:11:08.069227+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:08.096226+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.186892+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.192788+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.19287+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.192923+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.192969+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.729669+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.729706+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.729712+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.729716+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.72972+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:08.626389+00:00", "processed_at": "2027-01-04T14:11:09.062384+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:11:08.069378+00:00", "processed_at": "2027-01-04T14:11:09.070391+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:11:08.069318+00:00", "processed_at": "2027-01-04T14:11:08.586313+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "a0a6f660-6249-4218-bb09-66f2f3ac802a", "shop": "south"}, "txid": 756, "after": {"sku": "a0a6f660-6249-4218-bb09-66f2f3ac802a", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.264953+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.442764+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.442959+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.44326+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.443317+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.443391+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.443443+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:10.374071+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:10.407145+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T14:11:10.346464+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T14:11:10.401719+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:11.383734+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:11:10.877945+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:11:10.878525+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:11:10.877868+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:11:10.877054+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:10.877054+00:00", "processed_at": "2027-01-04T14:11:11.216156+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:10.878525+00:00", "processed_at": "2027-01-04T14:11:11.216156+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:10.877868+00:00", "processed_at": "2027-01-04T14:11:11.216703+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:12.768331+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:12.768378+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T14:11:11.876742+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:01:51.698111+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:11:13.145516+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 52, "op": "c", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:13.142148+00:00", "processed_at": "2027-01-04T14:11:13.595492+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 53, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:13.145283+00:00", "processed_at": "2027-01-04T14:11:13.595492+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:13.145516+00:00", "processed_at": "2027-01-04T14:11:13.595492+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 55, "op": "c", "key": {"id": "1"}, "txid": 789, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:14.456276+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 58, "op": "m", "key": "3", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.pending", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:14.832713+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 56, "op": "m", "key": "1", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": "received", "source": "order.leased", "status": "leased", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:14.791368+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T14:11:14.926098+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 57, "op": "m", "key": "2", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.scheduled", "status": "scheduled", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:14.799819+00:00", "processed_at": null, "next_attempt_at": "2100-01-01T00:00:00+00:00"}');
 
 
 --
@@ -24121,21 +24176,21 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:05.239292"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 303104, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:05.328588"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:04.586903"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.005151"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 286720, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.874083"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.16141"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.677018"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 319488, "lanes": 1, "queue": "outbox", "views": [], "failed": 0, "leased": 1, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 1, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.416634"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:05.938374"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 303104, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:06.063735"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:04.879"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.921029"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 286720, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.518026"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.577834"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.861269"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 319488, "lanes": 1, "queue": "outbox", "views": [], "failed": 0, "leased": 1, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 1, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.505402"}');
 
 
 --
 -- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T13:54:50.859031+00:00", "finished_at": null, "rows_repaired": 0}');
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T14:11:14.46308+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -24220,8 +24275,8 @@ INSERT INTO public.room VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '93659ccc-75a7-4d0c-b2d3-a4092b21690c');
-INSERT INTO public.stock_all VALUES ('south', '479d8d6c-0b30-4e0c-a154-772650625ca8');
+INSERT INTO public.stock_all VALUES ('north', 'ec2fa356-3b8f-4a46-80eb-b1a3ffc1f51b');
+INSERT INTO public.stock_all VALUES ('south', 'a0a6f660-6249-4218-bb09-66f2f3ac802a');
 
 
 --
@@ -24234,18 +24289,18 @@ INSERT INTO public.stock_all VALUES ('south', '479d8d6c-0b30-4e0c-a154-772650625
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 13:54:50.349956+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 14:11:13.691675+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 13:54:42.877935+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 13:54:46.297272+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 13:54:46.316983+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 13:54:46.884444+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 13:54:49.608025+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 14:11:07.24903+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 14:11:09.303277+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 14:11:09.325414+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 14:11:10.320119+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 14:11:12.713401+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -24288,15 +24343,15 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, fals
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 13:54:46.960569+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 13:54:46.960708+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 14:11:10.441946+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 14:11:10.44213+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
 -- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 13:54:41.090443+00');
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 14:11:04.627289+00');
 
 
 --
@@ -24309,7 +24364,7 @@ INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 13:54:41.090443+00');
 -- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._copy_state VALUES (11, 11, '2027-01-04 13:54:50.855719+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+INSERT INTO rowpost._copy_state VALUES (11, 11, '2027-01-04 14:11:14.45774+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
 
 
 --
@@ -24351,19 +24406,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 13:54:42.844506+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 13:54:42.845271+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 13:54:42.845416+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 13:54:42.845549+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 13:54:42.845633+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 13:54:44.613497+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 13:54:44.613537+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 13:54:44.613543+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 13:54:44.613548+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 13:54:44.613552+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 13:54:44.932814+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 13:54:45.141284+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 13:54:45.595565+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 13:54:45.621567+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:46.093391+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 13:54:45.141339+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 13:54:46.097649+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 14:11:07.186892+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 14:11:07.192788+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 14:11:07.19287+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 14:11:07.192923+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 14:11:07.192969+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 14:11:07.729669+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 14:11:07.729706+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 14:11:07.729712+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 14:11:07.729716+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 14:11:07.72972+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 14:11:08.069318+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 14:11:08.586313+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 14:11:08.626389+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:09.062384+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 14:11:08.069378+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 14:11:09.070391+00', NULL, false);
 
 
 --
@@ -24472,9 +24527,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 13:54:47.412385+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:48.412894+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 13:54:47.414313+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:48.412894+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 13:54:47.41324+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 13:54:48.413659+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 14:11:10.877054+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:11.216156+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 14:11:10.878525+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:11.216156+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 14:11:10.877868+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 14:11:11.216703+00', '{"actor": "ann"}', false);
 
 
 --
@@ -24547,9 +24602,9 @@ INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (52, 5108963617193654165, 783, '2027-01-04 13:54:50.042477+00', 8, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:50.316891+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (53, 5108963617193654165, 783, '2027-01-04 13:54:50.04526+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:50.316891+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (54, 5108963617193654165, 783, '2027-01-04 13:54:50.04544+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 13:54:50.316891+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (52, 5108963617193654165, 783, '2027-01-04 14:11:13.142148+00', 8, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:13.595492+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (53, 5108963617193654165, 783, '2027-01-04 14:11:13.145283+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:13.595492+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (54, 5108963617193654165, 783, '2027-01-04 14:11:13.145516+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:13.595492+00', NULL, false);
 
 
 --
@@ -24808,9 +24863,9 @@ INSERT INTO rowpost._open_view_part VALUES (10, 1, 54);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 13:54:45.140908+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 14:54:45.496168+00', NULL, 'error', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 13:54:45.141211+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 13:54:45.16906+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 14:11:08.068807+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 15:11:08.450431+00', NULL, 'error', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 14:11:08.069227+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 14:11:08.096226+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -24829,24 +24884,24 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 13:54:47.413342+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 13:54:47.414313+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 13:54:47.41324+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 13:54:47.412385+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 13:54:48.512195+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 14:11:10.877945+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 14:11:10.878525+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 14:11:10.877868+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 14:11:10.877054+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 14:11:11.346032+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 13:54:49.083163+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 14:45:28.683049+00', NULL, 'missing_row', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 14:11:11.876742+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 15:01:51.698111+00', NULL, 'missing_row', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (54, 5108963617193654165, 783, '2027-01-04 13:54:50.04544+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 13:54:50.370419+00', NULL, 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (54, 5108963617193654165, 783, '2027-01-04 14:11:13.145516+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 14:11:13.745015+00', NULL, 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -24859,7 +24914,7 @@ INSERT INTO rowpost._parked_6 VALUES (54, 5108963617193654165, 783, '2027-01-04 
 -- Data for Name: _parked_8; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_8 VALUES (56, 8680131335536356089, 794, '2027-01-04 13:54:51.094475+00', NULL, 49, 0, 'm', '"key"=>"1"', '"type"=>"order.leased", "payload"=>"{}"', NULL, NULL, 0, NULL, 'leased', NULL, NULL, 'received', false, NULL, '8-56-0-e1efbb9a0f9f3772', '2027-01-04 13:54:51.214712+00', NULL, NULL, NULL);
+INSERT INTO rowpost._parked_8 VALUES (56, 8680131335536356089, 794, '2027-01-04 14:11:14.791368+00', NULL, 49, 0, 'm', '"key"=>"1"', '"type"=>"order.leased", "payload"=>"{}"', NULL, NULL, 0, NULL, 'leased', NULL, NULL, 'received', false, NULL, '8-56-0-f4d9a804606dea12', '2027-01-04 14:11:14.926098+00', NULL, NULL, NULL);
 
 
 --
@@ -24878,10 +24933,10 @@ INSERT INTO rowpost._parked_8 VALUES (56, 8680131335536356089, 794, '2027-01-04 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 13:54:46.177257+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 13:54:46.198561+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 13:54:46.207826+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 13:54:46.256923+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 14:11:09.165792+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 14:11:09.189405+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 14:11:09.19072+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 14:11:09.263953+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -24906,13 +24961,13 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, 7739281400637993371, 756, '2027-01-04 13:54:46.259592+00', 3, 72, 1, 'c', '"sku"=>"479d8d6c-0b30-4e0c-a154-772650625ca8", "shop"=>"south"', '"sku"=>"479d8d6c-0b30-4e0c-a154-772650625ca8", "shop"=>"south"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 13:54:46.409382+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 13:54:46.409577+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 13:54:46.409956+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 13:54:46.41001+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 13:54:46.410067+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 13:54:46.410106+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -9194877357556845347, 756, '2027-01-04 14:11:09.264953+00', 3, 72, 1, 'c', '"sku"=>"a0a6f660-6249-4218-bb09-66f2f3ac802a", "shop"=>"south"', '"sku"=>"a0a6f660-6249-4218-bb09-66f2f3ac802a", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 14:11:09.442764+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 14:11:09.442959+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 14:11:09.44326+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 14:11:09.443317+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 14:11:09.443391+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 14:11:09.443443+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
 
 
 --
@@ -24937,8 +24992,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 13:54:46.925186+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 13:54:46.949384+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 14:11:10.374071+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 14:11:10.407145+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -24963,7 +25018,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 13:54:48.530102+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 14:11:11.383734+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -24988,8 +25043,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 13:54:49.647296+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 13:54:49.647339+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 14:11:12.768331+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 14:11:12.768378+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -25038,7 +25093,7 @@ INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-
 -- Data for Name: _pending_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_7_1 VALUES (55, -5934218449196179803, 789, '2027-01-04 13:54:50.85384+00', 11, 19, 11, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_7_1 VALUES (55, -5934218449196179803, 789, '2027-01-04 14:11:14.456276+00', 11, 19, 11, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -25063,7 +25118,7 @@ INSERT INTO rowpost._pending_7_1 VALUES (55, -5934218449196179803, 789, '2027-01
 -- Data for Name: _pending_8_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_8_1 VALUES (58, 115675922791092696, 794, '2027-01-04 13:54:51.118382+00', NULL, 50, 0, 'm', '"key"=>"3"', '"type"=>"order.pending", "payload"=>"{}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_8_1 VALUES (58, 115675922791092696, 794, '2027-01-04 14:11:14.832713+00', NULL, 50, 0, 'm', '"key"=>"3"', '"type"=>"order.pending", "payload"=>"{}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -25089,21 +25144,21 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '12fcbf37-e539-430a-b737-8746306e0398', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'fa63a80d-ec53-45bc-aee9-442b93f95808', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '4820f226-2a36-447c-9760-611d1fbbcb96', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'd860187c-af20-405f-85d0-ef923847fdaa', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'b91dcc10-cc84-4a11-8705-790694fd328c', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '8e8d0b6c-83c2-4cce-bf61-e94b32ee9be5', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', '546d61fe-13ce-4417-ace6-f09acc4aa9c5', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (8, 'outbox', '98f059bd-3bc4-4adb-abba-451936548d66', 1, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '14efa5ea-6413-4a81-8470-e3a1528decaf', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b328c144-1c37-451c-89c6-35dc49242bf1', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '0f2710aa-e637-483e-b2c2-7a9d5a7c0551', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'c4040bc1-6442-4e66-8788-4d3ad938b6ee', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'd359f66e-0d05-4588-bdae-0d2ffb140d79', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '3a34fe8d-78bd-4b99-8e37-6e499bcfa199', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', '8ec50c6b-1141-41ed-a250-882b1ad95d22', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (8, 'outbox', '78dfd424-16b2-4771-a010-0b4fc878cbf4', 1, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
 
 
 --
 -- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 11, 'repair', 'the queue was purged', '{8594528815182845915,2270363614186721549}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 13:54:50.859031+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 13:54:50.859031+00', NULL);
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 11, 'repair', 'the queue was purged', '{-1700759185130562683,-5785235704088694697}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 14:11:14.46308+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 14:11:14.46308+00', NULL);
 
 
 --
@@ -25116,8 +25171,8 @@ INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 11, 'repair', 
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 13:54:48.511706+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 13:54:50.365386+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 14:11:11.345354+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 14:11:13.722948+00', true);
 
 
 --
@@ -25172,7 +25227,7 @@ INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 13
 -- Data for Name: _scheduled_8; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._scheduled_8 VALUES (57, -1159030545924783614, 794, '2027-01-04 13:54:51.09556+00', NULL, 52, 0, 'm', '"key"=>"2"', '"type"=>"order.scheduled", "payload"=>"{}"', NULL, NULL, NULL, '2100-01-01 00:00:00+00');
+INSERT INTO rowpost._scheduled_8 VALUES (57, -1159030545924783614, 794, '2027-01-04 14:11:14.799819+00', NULL, 52, 0, 'm', '"key"=>"2"', '"type"=>"order.scheduled", "payload"=>"{}"', NULL, NULL, NULL, '2100-01-01 00:00:00+00');
 
 
 --
@@ -25229,78 +25284,78 @@ INSERT INTO rowpost._seen_definition VALUES (11, 'not_null', '', '839d7dbf-76c5-
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 13:54:42.356214+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 13:54:42.363339+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 13:54:42.373265+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 13:54:42.377986+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 13:54:42.385082+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 13:54:42.393794+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 13:54:42.400163+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 13:54:42.403934+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 13:54:42.407555+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 13:54:42.587958+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 13:54:42.595974+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 13:54:42.602287+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 13:54:42.606782+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 13:54:42.611113+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 13:54:42.615904+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 13:54:42.619319+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 13:54:42.623784+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 13:54:42.632065+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 13:54:46.566193+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 13:54:46.584026+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 13:54:46.595317+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 13:54:46.60059+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 13:54:46.604532+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 13:54:46.608213+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 13:54:46.61677+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 13:54:46.623222+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 13:54:46.628668+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 13:54:47.074357+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 13:54:47.096006+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 13:54:47.116178+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 13:54:47.128433+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 13:54:47.138431+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 13:54:47.148224+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 13:54:47.155232+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 13:54:47.164822+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 13:54:47.173357+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 13:54:48.690927+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 13:54:48.700372+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 13:54:48.707475+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 13:54:48.712719+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 13:54:48.718462+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 13:54:48.723281+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 13:54:48.727175+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 13:54:48.73034+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 13:54:48.736699+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 13:54:49.772953+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 13:54:49.783328+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 13:54:49.792974+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 13:54:49.804384+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 13:54:49.807997+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 13:54:49.816049+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 13:54:49.822599+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 13:54:49.832207+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 13:54:49.843763+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 13:54:50.6981+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 13:54:50.707667+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 13:54:50.723543+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 13:54:50.729194+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 13:54:50.733992+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 13:54:50.73933+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 13:54:50.742372+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 13:54:50.745172+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 13:54:50.752315+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 1, '2027-01-04 13:54:50.960076+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 2, '2027-01-04 13:54:50.966191+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 3, '2027-01-04 13:54:50.974967+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 1, '2027-01-04 13:54:50.977881+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 2, '2027-01-04 13:54:50.984028+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 3, '2027-01-04 13:54:50.992049+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 4, '2027-01-04 13:54:50.994739+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 5, '2027-01-04 13:54:51.000159+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 6, '2027-01-04 13:54:51.003928+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 14:11:06.663931+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 14:11:06.667044+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 14:11:06.669801+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 14:11:06.675662+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 14:11:06.6819+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 14:11:06.687855+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 14:11:06.692925+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 14:11:06.697466+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 14:11:06.704544+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 14:11:06.886482+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 14:11:06.901129+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 14:11:06.905082+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 14:11:06.91634+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 14:11:06.918827+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 14:11:06.921902+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 14:11:06.92389+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 14:11:06.926081+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 14:11:06.927863+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 14:11:09.63091+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 14:11:09.637019+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 14:11:09.643157+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 14:11:09.648051+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 14:11:09.657217+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 14:11:09.66273+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 14:11:09.669043+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 14:11:09.675058+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 14:11:09.680244+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 14:11:10.571894+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 14:11:10.575316+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 14:11:10.582072+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 14:11:10.587775+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 14:11:10.590902+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 14:11:10.595101+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 14:11:10.601038+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 14:11:10.609874+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 14:11:10.618002+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 14:11:11.50225+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 14:11:11.508064+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 14:11:11.522045+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 14:11:11.526489+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 14:11:11.535461+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 14:11:11.542364+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 14:11:11.546172+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 14:11:11.549635+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 14:11:11.551569+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 14:11:12.909641+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 14:11:12.915953+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 14:11:12.922164+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 14:11:12.924898+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 14:11:12.936524+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 14:11:12.945769+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 14:11:12.952188+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 14:11:12.960025+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 14:11:12.962718+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 14:11:14.269659+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 14:11:14.277537+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 14:11:14.285158+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 14:11:14.289793+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 14:11:14.29696+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 14:11:14.30785+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 14:11:14.321203+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 14:11:14.330003+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 14:11:14.338207+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 1, '2027-01-04 14:11:14.620109+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 2, '2027-01-04 14:11:14.63481+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 3, '2027-01-04 14:11:14.647921+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 1, '2027-01-04 14:11:14.65623+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 2, '2027-01-04 14:11:14.664575+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 3, '2027-01-04 14:11:14.671037+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 4, '2027-01-04 14:11:14.675898+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 5, '2027-01-04 14:11:14.67868+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 6, '2027-01-04 14:11:14.683912+00');
 
 
 --
@@ -25324,16 +25379,16 @@ INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (11, 11, 0, '{"key": [
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '6e20cd76-22ea-4467-bf65-62bc23ab1e09');
+INSERT INTO rowpost._since_crash VALUES (true, 'b25880e3-edbf-485c-9fee-bf620920aef3');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (38, '2027-01-04 13:54:46.956548+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
-INSERT INTO rowpost._stale VALUES (39, '2027-01-04 13:54:46.956548+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
-INSERT INTO rowpost._stale VALUES (41, '2027-01-04 13:54:46.957465+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (38, '2027-01-04 14:11:10.431887+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (39, '2027-01-04 14:11:10.431887+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
+INSERT INTO rowpost._stale VALUES (41, '2027-01-04 14:11:10.433093+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
 
 
 --
@@ -25347,14 +25402,14 @@ INSERT INTO rowpost._subscription OVERRIDING SYSTEM VALUE VALUES (1, 8, 'order.*
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (5484066859905805885, 3, 'it was captured', '2027-01-04 13:54:42.828479+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-7522515146678829356, 3, 'the queue was purged', '2027-01-04 13:54:42.857008+00', 'extra_rows');
-INSERT INTO rowpost._suspicion VALUES (-7025521215583331101, 4, 'it was captured', '2027-01-04 13:54:46.360949+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (3076461447650714079, 5, 'it was captured', '2027-01-04 13:54:46.74372+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (883268999540288569, 9, 'it was captured', '2027-01-04 13:54:50.399555+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (7578417428199979982, 10, 'it was captured', '2027-01-04 13:54:50.478354+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (8594528815182845915, 11, 'it was captured', '2027-01-04 13:54:50.841152+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (2270363614186721549, 11, 'the queue was purged', '2027-01-04 13:54:50.851516+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (1813933794634688341, 3, 'it was captured', '2027-01-04 14:11:07.166119+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-6051990152370473907, 3, 'the queue was purged', '2027-01-04 14:11:07.22328+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-1049279001329204561, 4, 'it was captured', '2027-01-04 14:11:09.377282+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (3401778201584325255, 5, 'it was captured', '2027-01-04 14:11:09.967678+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-7293815500899955824, 9, 'it was captured', '2027-01-04 14:11:13.833021+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-5321609350896013775, 10, 'it was captured', '2027-01-04 14:11:13.940435+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-1700759185130562683, 11, 'it was captured', '2027-01-04 14:11:14.438213+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-5785235704088694697, 11, 'the queue was purged', '2027-01-04 14:11:14.451061+00', 'extra_rows');
 
 
 --
@@ -25386,190 +25441,190 @@ INSERT INTO rowpost._view VALUES (10, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 13:54:46.90962+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 13:54:46.941962+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 14:11:10.346464+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 14:11:10.401719+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 13:54:40.06055', 177, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 13:54:40.06055', 168, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 13:54:40.06055', 69, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', 146481373, 'postgres', '2027-01-04 13:54:40.06055', 250, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn ack', 'SQL', 'functions/api/R__fn_ack.sql', -1499213265, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1536244967, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 13:54:40.06055', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1880535863, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 1331155777, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel', 'SQL', 'functions/api/R__fn_cancel.sql', -1956088625, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -1428882291, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn consumers', 'SQL', 'functions/outbox/R__fn_consumers.sql', 1316789066, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1757670228, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -2012014907, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 1524002128, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -2051396455, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', -24577072, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 795251223, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn event json', 'SQL', 'functions/outbox/R__fn_event_json.sql', -482269908, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', -1529385029, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1201116396, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -519746802, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 1618577177, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -826808200, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn leases', 'SQL', 'functions/outbox/R__fn_leases.sql', -1785954844, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn maintain', 'SQL', 'functions/api/R__fn_maintain.sql', -640311356, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn next events', 'SQL', 'functions/outbox/R__fn_next_events.sql', 1937393649, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -2022807551, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1642476912, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 2075912441, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 916211502, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn publish', 'SQL', 'functions/api/R__fn_publish.sql', -1922465109, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn receive', 'SQL', 'functions/api/R__fn_receive.sql', -491718515, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 13:54:40.06055', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -799487850, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 13:54:40.06055', 14, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1025140430, 'postgres', '2027-01-04 13:54:40.06055', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn subscribe', 'SQL', 'functions/api/R__fn_subscribe.sql', -2146211447, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 13:54:40.06055', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1724173143, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn timers', 'SQL', 'functions/outbox/R__fn_timers.sql', 1847953257, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn to row', 'SQL', 'functions/api/R__fn_to_row.sql', -764547277, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn type patterns', 'SQL', 'functions/outbox/R__fn_type_patterns.sql', -1613068376, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 926081693, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (163, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (164, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 13:54:40.06055', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (165, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (166, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (167, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (168, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 13:54:40.06055', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (169, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (170, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 13:54:40.06055', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (171, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1754769972, 'postgres', '2027-01-04 13:54:40.06055', 14, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (172, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (173, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (174, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 1625151405, 'postgres', '2027-01-04 13:54:40.06055', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (175, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 13:54:40.06055', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (176, NULL, 'view subscriptions', 'SQL', 'views/R__view_subscriptions.sql', 83712738, 'postgres', '2027-01-04 13:54:40.06055', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 14:11:03.616375', 100, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 14:11:03.616375', 86, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 14:11:03.616375', 75, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', 1675478543, 'postgres', '2027-01-04 14:11:03.616375', 262, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn ack', 'SQL', 'functions/api/R__fn_ack.sql', -582317809, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1536244967, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1880535863, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 1331155777, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel', 'SQL', 'functions/api/R__fn_cancel.sql', -1956088625, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 14:11:03.616375', 12, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -1428882291, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 14:11:03.616375', 26, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn consumers', 'SQL', 'functions/outbox/R__fn_consumers.sql', 1316789066, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1757670228, 'postgres', '2027-01-04 14:11:03.616375', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -2012014907, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -118781153, 'postgres', '2027-01-04 14:11:03.616375', 12, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 14:11:03.616375', 20, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -2051396455, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', -24577072, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 795251223, 'postgres', '2027-01-04 14:11:03.616375', 33, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn event json', 'SQL', 'functions/outbox/R__fn_event_json.sql', -482269908, 'postgres', '2027-01-04 14:11:03.616375', 13, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', -1529385029, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1201116396, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -519746802, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 1618577177, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -826808200, 'postgres', '2027-01-04 14:11:03.616375', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 14:11:03.616375', 13, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn leases', 'SQL', 'functions/outbox/R__fn_leases.sql', -1354197984, 'postgres', '2027-01-04 14:11:03.616375', 19, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 14:11:03.616375', 23, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn maintain', 'SQL', 'functions/api/R__fn_maintain.sql', -640311356, 'postgres', '2027-01-04 14:11:03.616375', 15, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 14:11:03.616375', 15, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn next events', 'SQL', 'functions/outbox/R__fn_next_events.sql', 1156811541, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 14:11:03.616375', 12, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 14:11:03.616375', 14, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -2022807551, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1642476912, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 2075912441, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 916211502, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn publish', 'SQL', 'functions/api/R__fn_publish.sql', 922386360, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn receive', 'SQL', 'functions/api/R__fn_receive.sql', -1445925029, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 14:11:03.616375', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -995904190, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1025140430, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn subscribe', 'SQL', 'functions/api/R__fn_subscribe.sql', -2146211447, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 99951861, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn timers', 'SQL', 'functions/outbox/R__fn_timers.sql', 1825297433, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn to row', 'SQL', 'functions/api/R__fn_to_row.sql', -764547277, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn type patterns', 'SQL', 'functions/outbox/R__fn_type_patterns.sql', -1613068376, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 926081693, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 14:11:03.616375', 14, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (163, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 14:11:03.616375', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (164, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (165, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (166, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (167, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 14:11:03.616375', 14, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (168, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (169, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 14:11:03.616375', 17, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (170, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (171, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1754769972, 'postgres', '2027-01-04 14:11:03.616375', 23, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (172, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (173, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (174, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 1625151405, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (175, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 14:11:03.616375', 13, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (176, NULL, 'view subscriptions', 'SQL', 'views/R__view_subscriptions.sql', 83712738, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
 
 
 --
@@ -25835,7 +25890,7 @@ SELECT pg_catalog.setval('rowpost._received_7', 1, false);
 -- Name: _received_8; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._received_8', 1799070891, true);
+SELECT pg_catalog.setval('rowpost._received_8', 1799071875, true);
 
 
 --
@@ -27328,10 +27383,10 @@ CREATE INDEX _repair_queue_id_paced_next_step_at_idx ON rowpost._repair USING bt
 
 
 --
--- Name: _scheduled_1_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+-- Name: _scheduled_1_key_hash_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _scheduled_1_key_hash_deliver_at_idx ON rowpost._scheduled_1 USING btree (key_hash, deliver_at);
+CREATE INDEX _scheduled_1_key_hash_deliver_at_id_idx ON rowpost._scheduled_1 USING btree (key_hash, deliver_at, id);
 
 
 --
@@ -27342,10 +27397,10 @@ CREATE INDEX _scheduled_1_lane_deliver_at_id_idx ON rowpost._scheduled_1 USING b
 
 
 --
--- Name: _scheduled_2_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+-- Name: _scheduled_2_key_hash_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _scheduled_2_key_hash_deliver_at_idx ON rowpost._scheduled_2 USING btree (key_hash, deliver_at);
+CREATE INDEX _scheduled_2_key_hash_deliver_at_id_idx ON rowpost._scheduled_2 USING btree (key_hash, deliver_at, id);
 
 
 --
@@ -27356,10 +27411,10 @@ CREATE INDEX _scheduled_2_lane_deliver_at_id_idx ON rowpost._scheduled_2 USING b
 
 
 --
--- Name: _scheduled_3_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+-- Name: _scheduled_3_key_hash_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _scheduled_3_key_hash_deliver_at_idx ON rowpost._scheduled_3 USING btree (key_hash, deliver_at);
+CREATE INDEX _scheduled_3_key_hash_deliver_at_id_idx ON rowpost._scheduled_3 USING btree (key_hash, deliver_at, id);
 
 
 --
@@ -27370,10 +27425,10 @@ CREATE INDEX _scheduled_3_lane_deliver_at_id_idx ON rowpost._scheduled_3 USING b
 
 
 --
--- Name: _scheduled_4_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+-- Name: _scheduled_4_key_hash_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _scheduled_4_key_hash_deliver_at_idx ON rowpost._scheduled_4 USING btree (key_hash, deliver_at);
+CREATE INDEX _scheduled_4_key_hash_deliver_at_id_idx ON rowpost._scheduled_4 USING btree (key_hash, deliver_at, id);
 
 
 --
@@ -27384,10 +27439,10 @@ CREATE INDEX _scheduled_4_lane_deliver_at_id_idx ON rowpost._scheduled_4 USING b
 
 
 --
--- Name: _scheduled_5_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+-- Name: _scheduled_5_key_hash_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _scheduled_5_key_hash_deliver_at_idx ON rowpost._scheduled_5 USING btree (key_hash, deliver_at);
+CREATE INDEX _scheduled_5_key_hash_deliver_at_id_idx ON rowpost._scheduled_5 USING btree (key_hash, deliver_at, id);
 
 
 --
@@ -27398,10 +27453,10 @@ CREATE INDEX _scheduled_5_lane_deliver_at_id_idx ON rowpost._scheduled_5 USING b
 
 
 --
--- Name: _scheduled_6_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+-- Name: _scheduled_6_key_hash_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _scheduled_6_key_hash_deliver_at_idx ON rowpost._scheduled_6 USING btree (key_hash, deliver_at);
+CREATE INDEX _scheduled_6_key_hash_deliver_at_id_idx ON rowpost._scheduled_6 USING btree (key_hash, deliver_at, id);
 
 
 --
@@ -27412,10 +27467,10 @@ CREATE INDEX _scheduled_6_lane_deliver_at_id_idx ON rowpost._scheduled_6 USING b
 
 
 --
--- Name: _scheduled_7_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+-- Name: _scheduled_7_key_hash_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _scheduled_7_key_hash_deliver_at_idx ON rowpost._scheduled_7 USING btree (key_hash, deliver_at);
+CREATE INDEX _scheduled_7_key_hash_deliver_at_id_idx ON rowpost._scheduled_7 USING btree (key_hash, deliver_at, id);
 
 
 --
@@ -27426,10 +27481,10 @@ CREATE INDEX _scheduled_7_lane_deliver_at_id_idx ON rowpost._scheduled_7 USING b
 
 
 --
--- Name: _scheduled_8_key_hash_deliver_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+-- Name: _scheduled_8_key_hash_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _scheduled_8_key_hash_deliver_at_idx ON rowpost._scheduled_8 USING btree (key_hash, deliver_at);
+CREATE INDEX _scheduled_8_key_hash_deliver_at_id_idx ON rowpost._scheduled_8 USING btree (key_hash, deliver_at, id);
 
 
 --
@@ -29101,10 +29156,10 @@ REVOKE ALL ON FUNCTION rowpost._end_capture(c rowpost._capture) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _end_consumer_leases(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _end_consumer_leases(queue_id integer, most integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._end_consumer_leases(queue_id integer) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._end_consumer_leases(queue_id integer, most integer) FROM PUBLIC;
 
 
 --
@@ -31079,10 +31134,10 @@ REVOKE ALL ON FUNCTION rowpost._replay_sql(q rowpost._queue, since timestamp wit
 
 
 --
--- Name: FUNCTION _replay_step(queue text, chunk integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _replay_step(queue text, chunk integer, one_lane boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._replay_step(queue text, chunk integer) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._replay_step(queue text, chunk integer, one_lane boolean) FROM PUBLIC;
 
 
 --
@@ -31156,10 +31211,10 @@ REVOKE ALL ON FUNCTION rowpost._retired_producers(queue text) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _retry_received(queue_id integer, condition text, receipts text[], error text, cause text, advice text, retry_in interval); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _retry_received(queue_id integer, condition text, receipts text[], reason text, error text, cause text, advice text, retry_in interval); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._retry_received(queue_id integer, condition text, receipts text[], error text, cause text, advice text, retry_in interval) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._retry_received(queue_id integer, condition text, receipts text[], reason text, error text, cause text, advice text, retry_in interval) FROM PUBLIC;
 
 
 --
