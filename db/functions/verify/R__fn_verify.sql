@@ -51,6 +51,19 @@ BEGIN
     RETURN c;
 END $$;
 
+-- The same, if it still sends these columns.
+CREATE OR REPLACE FUNCTION rowpost._capture_with_columns(capture integer, columns text[]) RETURNS rowpost._capture
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    c constant _capture := _capture_to_verify(capture);
+BEGIN
+    IF NOT columns <@ c.known_columns THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('the captured columns of %s have changed', c.source),
+            HINT = 'Run the command again.';
+    END IF;
+    RETURN c;
+END $$;
+
 -- The expression for an image's binary form, which the worker's decoder reads.
 CREATE OR REPLACE FUNCTION rowpost._send_sql(image text) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$

@@ -33,12 +33,8 @@ SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' S
 SET bytea_output = 'hex' SET lc_monetary = 'C' SET array_nulls = on
 SET enable_seqscan = off SET enable_bitmapscan = off SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
-    c constant _capture := _capture_to_verify(capture);
+    c constant _capture := _capture_with_columns(capture, columns);
 BEGIN
-    IF NOT columns <@ c.known_columns THEN
-        RAISE object_not_in_prerequisite_state USING MESSAGE = format('the captured columns of %s have changed', c.source),
-            HINT = 'Run verify again.';
-    END IF;
     RETURN QUERY EXECUTE _verify_digest_sql(format('SELECT ROW(%s)::text FROM %s WHERE %s AND %s LIMIT %s',
         (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
         _table_sql(c.source), _range_sql(c, after, last), _filter_sql(c), most));

@@ -13,12 +13,8 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, 
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
 SET bytea_output = 'hex' SET lc_monetary = 'C' SET array_nulls = on AS $$
 DECLARE
-    c constant _capture := _capture_to_verify(capture);
+    c constant _capture := _capture_with_columns(capture, columns);
 BEGIN
-    IF NOT columns <@ c.known_columns THEN
-        RAISE object_not_in_prerequisite_state USING MESSAGE = format('the captured columns of %s have changed', c.source),
-            HINT = 'Run cutover again.';
-    END IF;
     EXECUTE format('SELECT coalesce(sum(%s), 0), txid_current_snapshot()::text FROM %s WHERE %s',
         _row_hash_sql((
             SELECT format('ARRAY[%s]::text[]', string_agg(format('CASE WHEN num_nulls(new.%1$I) = 0 THEN concat(new.%1$I) END', name), ', '))

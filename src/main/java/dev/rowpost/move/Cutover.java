@@ -45,12 +45,13 @@ public final class Cutover implements AutoCloseable {
     public record WriteState(String version, String writers) {
         /** Empty if the later state is the same, and neither has an open transaction that has written. */
         public Optional<Change> changeTo(WriteState after) {
-            String open = after.writers.isEmpty() ? writers : after.writers;
-            if (!open.isEmpty()) {
-                return Optional.of(new Change(
-                        "an open transaction has written to the source: " + open, "End it, and run cutover again."));
-            }
-            return equals(after) ? Optional.empty() : Optional.of(Change.OF_SOURCE);
+            return after.openWriters()
+                    .or(this::openWriters)
+                    .or(() -> equals(after) ? Optional.empty() : Optional.of(Change.OF_SOURCE));
+        }
+
+        Optional<Change> openWriters() {
+            return Change.ofOpenWriters("source", writers);
         }
     }
 
@@ -60,6 +61,15 @@ public final class Cutover implements AutoCloseable {
                 new Change("the source changed during the cut-over", "Stop all writes, and run cutover again.");
         public static final Change OF_TARGET = new Change(
                 "the target changed during the cut-over", "Stop whatever writes to it, and run cutover again.");
+
+        /** Empty if the text names no transaction. */
+        static Optional<Change> ofOpenWriters(String side, String writers) {
+            return writers.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Change(
+                            "an open transaction has written to the " + side + ": " + writers,
+                            "End it, and run cutover again."));
+        }
     }
 
     /** Where the target's schema comes from, and what it has by now. */
@@ -252,10 +262,8 @@ public final class Cutover implements AutoCloseable {
     /** Whether a transaction that has written to one of these copies is open. It could commit after the last comparison. */
     public Optional<Change> targetWriters(Map<TableName, TableName> copies) throws SQLException {
         Object names = copies.values().stream().map(Quote::name).toArray(String[]::new);
-        return Optional.of(target.read(() -> target.rows(WRITERS, names)).get(0).get(0))
-                .filter(writers -> !writers.isEmpty())
-                .map(writers -> new Change(
-                        "an open transaction has written to the target: " + writers, "End it, and run cutover again."));
+        return Change.ofOpenWriters(
+                "target", target.read(() -> target.rows(WRITERS, names)).get(0).get(0));
     }
 
     /** Empty if the source hasn't changed since {@link #watch}, and since it had this state. */

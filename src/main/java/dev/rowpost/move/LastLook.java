@@ -90,7 +90,7 @@ final class LastLook {
 
     private Optional<Change> look(WriteState before) throws SQLException {
         if (watch.hasChanged() || !schemas.read().equals(schemaBefore)) {
-            return before.changeTo(before).or(() -> Optional.of(Change.OF_SOURCE));
+            return before.openWriters().or(() -> Optional.of(Change.OF_SOURCE));
         }
         return before.changeTo(writeState.run());
     }

@@ -2,6 +2,7 @@ package dev.rowpost.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rowpost.testing.RepairSteps;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.peers.Installed;
@@ -17,6 +18,12 @@ final class MigrationTrial {
     private static final int ROUNDS = 3;
     private static final int STEPS = 50;
     private static final int MOST_TURNS_TO_SETTLE = 25;
+
+    /** In a turn. On a busy machine a check pauses after each step. */
+    private static final int MOST_CHECK_STEPS = 20;
+
+    private static final String RUNNING_CHECKS =
+            "SELECT count(*) FROM rowpost._repair WHERE paced AND state = 'running'";
 
     private static final String CAPTURE = """
             SELECT rowpost.capture('copy', t::regclass, except_columns => '{secret}', send_new_columns => true)
@@ -149,6 +156,12 @@ final class MigrationTrial {
                                 worker.pass();
                                 worker.tidy();
                                 worker.drain();
+                                for (int step = 0;
+                                        step < MOST_CHECK_STEPS && source.number(RUNNING_CHECKS) > 0;
+                                        step++) {
+                                    RepairSteps.skipCheckPauses(source);
+                                    worker.drain();
+                                }
                             },
                             () -> {});
             source.lines(DISCARD_OUTDATED)

@@ -155,6 +155,8 @@ final class CrashTest {
                 Session target = rig.target.session()) {
             Wait.atMost(PATIENCE, () -> {
                 Wait.millis(300);
+                // On a busy machine the pause between a check's steps could outlast this wait.
+                source.run("UPDATE rowpost._check_pace SET next_step_at = now()");
                 return MigrationChecker.check(source, target).breaches().isEmpty();
             });
         }
