@@ -40,6 +40,19 @@ groups:
         annotations:
           summary: "Queue {{ $labels.queue }} has {{ $value }} failed events. Read last_error in rowpost.events."
 
+      - alert: RowpostEndpointsFailing
+        expr: max by (job, queue) (rowpost_queue_endpoints_failing) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Queue {{ $labels.queue }} has {{ $value }} failing endpoints. Read last_error in rowpost.endpoints."
+
+      - alert: RowpostEndpointDisabled
+        expr: max by (job, queue) (delta(rowpost_queue_endpoints_disabled[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "An endpoint of queue {{ $labels.queue }} was disabled in the last hour. rowpost.endpoints names it."
+
       - alert: RowpostPaused
         expr: max by (job, queue) (rowpost_queue_paused) == 1
         for: 1h

@@ -212,7 +212,7 @@ BEGIN
                     WHEN 'pending'  THEN reason IN ('released', 'covered', 'replay')
                     WHEN 'leased'   THEN reason IN ('slow_request')
                     WHEN 'retrying' THEN reason IN ('error', 'suspected', 'undecided', 'missing_row', 'route_down', 'sink_busy')
-                    WHEN 'failed'   THEN reason IN ('rejected', 'attempts_spent')
+                    WHEN 'failed'   THEN reason IN ('rejected', 'attempts_spent', 'endpoint_disabled')
                     WHEN 'held'     THEN reason IN ('behind_key')
                     ELSE false END),
                 -- A claim reads a parked event once its next_attempt_at has come.
@@ -229,6 +229,59 @@ BEGIN
             $sql$, suffix);
     END LOOP;
 END $$;
+
+-- Routes and customers' endpoints. db/functions/endpoint has the rules.
+DROP FUNCTION IF EXISTS rowpost.replay, rowpost._count_replay, rowpost._replay_sql;
+CREATE DOMAIN rowpost._queue_name AS text; -- see R__fn_requeue.sql
+ALTER TABLE rowpost._history ADD COLUMN route text;
+DO $$
+DECLARE
+    queue integer;
+BEGIN
+    FOR queue IN SELECT id FROM rowpost._queue LOOP
+        EXECUTE format($ddl$
+            ALTER TABLE rowpost._history_%1$s ADD COLUMN route text;
+            CREATE INDEX ON rowpost._history_%1$s (route) WHERE route IS NOT NULL;
+            CREATE INDEX ON rowpost._parked_%1$s (route, status, next_attempt_at) WHERE route IS NOT NULL
+            $ddl$, queue);
+    END LOOP;
+END $$;
+
+-- The error of a CHECK would print the row with its secrets, so set_endpoint does the checks.
+CREATE TABLE rowpost._endpoint (
+    id              uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    queue_id        integer NOT NULL REFERENCES rowpost._queue ON DELETE CASCADE,
+    route           text NOT NULL,
+    revision        uuid NOT NULL DEFAULT gen_random_uuid(), -- new after each change that may end the endpoint's failures
+    url             text NOT NULL,
+    secret          text NOT NULL,
+    previous_secret text,
+    previous_until  timestamptz,
+    types           text[],
+    headers         jsonb NOT NULL,
+    disabled        boolean NOT NULL DEFAULT false,
+    UNIQUE (queue_id, route)
+);
+
+-- Workers write here, so that they don't wait for an application that is changing the endpoint.
+CREATE TABLE rowpost._endpoint_health (
+    endpoint_id     uuid PRIMARY KEY REFERENCES rowpost._endpoint ON DELETE CASCADE,
+    revision        uuid NOT NULL, -- that the next three are about
+    failing_since   timestamptz,   -- the first failure since the last success
+    last_failure_at timestamptz,
+    last_error      text,
+    last_success_at timestamptz
+) WITH (fillfactor = 70);
+
+-- R__fn_remember.sql explains these.
+DROP FUNCTION IF EXISTS rowpost._store_view;
+ALTER TABLE rowpost._view ADD COLUMN remember text[] NOT NULL DEFAULT '{}';
+CREATE TABLE rowpost._remembered (
+    capture_id integer NOT NULL REFERENCES rowpost._view ON DELETE CASCADE,
+    digest     bytea NOT NULL,
+    image      rowpost._image NOT NULL,
+    PRIMARY KEY (capture_id, digest)
+);
 
 -- Repairs. R__fn_start_repairs.sql explains these tables.
 DROP FUNCTION IF EXISTS rowpost.create_queue, rowpost.alter_queue, rowpost._suspect, rowpost._repair_send, rowpost._repair_delete,

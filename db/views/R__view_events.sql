@@ -5,7 +5,7 @@ SELECT e.id, e.queue, e.status, e.op::text AS op,
     CASE e.op WHEN 'm' THEN e.image OPERATOR(rowpost.->) 'type'
         ELSE coalesce(n.nspname || '.' || r.relname, c.schema_name || '.' || c.table_name) END COLLATE "default" AS source,
     CASE e.op WHEN 'm' THEN to_jsonb(e.key OPERATOR(rowpost.->) 'key') ELSE rowpost._jsonb(CASE WHEN e.key OPERATOR(rowpost.=) '' THEN e.image ELSE e.key END) END AS key,
-    CASE WHEN c.observed ? 'view' THEN NULL WHEN e.op = 'u' THEN rowpost._jsonb(e.image OPERATOR(rowpost.||) e.was)
+    CASE WHEN c.observed ? 'view' THEN rowpost._jsonb(e.was) WHEN e.op = 'u' THEN rowpost._jsonb(e.image OPERATOR(rowpost.||) e.was)
         WHEN e.op = 'd' THEN rowpost._jsonb(e.image) END AS before,
     CASE e.op WHEN 'm' THEN (e.image OPERATOR(rowpost.->) 'payload')::jsonb WHEN 'd' THEN NULL ELSE rowpost._jsonb(e.image) END AS after,
     e.txid, e.captured_at, coalesce(e.attempts, 0) AS attempts, e.last_error, e.next_attempt_at, e.processed_at,

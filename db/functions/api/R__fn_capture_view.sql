@@ -1,7 +1,7 @@
 -- Finds the view's links (_register_view), tries them and creates the triggers (_install_view). It sets no search_path, because
 -- names in links are resolved with the caller's.
 CREATE OR REPLACE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb DEFAULT NULL, replace boolean DEFAULT false,
-    time_zone text DEFAULT NULL, always boolean DEFAULT NULL)
+    time_zone text DEFAULT NULL, always boolean DEFAULT NULL, remember text[] DEFAULT NULL)
 RETURNS TABLE (base_table text, query text, derived boolean)
 LANGUAGE plpgsql SET lock_timeout = '2s' AS $$
 BEGIN
@@ -12,7 +12,8 @@ BEGIN
     RETURN QUERY
     SELECT installed.*
     FROM rowpost._register_view(queue, source, key, ARRAY(SELECT g.key::pg_catalog.regclass FROM pg_catalog.jsonb_each_text(links) g),
-            ARRAY(SELECT g.value FROM pg_catalog.jsonb_each_text(links) g), pg_catalog.current_schemas(false), replace, time_zone, always) registered,
+            ARRAY(SELECT g.value FROM pg_catalog.jsonb_each_text(links) g), pg_catalog.current_schemas(false), replace, time_zone, always,
+            remember) registered,
         rowpost._install_view(queue, registered.capture, registered.needs_triggers, registered.removed) installed;
 EXCEPTION WHEN lock_not_available THEN
     RAISE lock_not_available USING

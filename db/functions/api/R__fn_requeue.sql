@@ -55,6 +55,19 @@ BEGIN
     RETURN _requeue(q.id, coalesce(ids, '{}'));
 END $$;
 
+-- With a second parameter of type text, requeue('q', '{1,2}') would take its ids for a route. So route comes third. A call that has no
+-- route also fits one of the functions above, and PostgreSQL picks that one because it prefers text to a domain.
+CREATE OR REPLACE FUNCTION rowpost.requeue(queue rowpost._queue_name, ids bigint[] DEFAULT NULL, route text DEFAULT NULL) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    IF route IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'route is NULL', HINT = 'To requeue the events of all routes, leave it out.';
+    END IF;
+    RETURN _requeue_route((_queue_for(queue, '{operator,admin}')).id, route, ids);
+END $$;
+
+COMMENT ON FUNCTION rowpost.requeue(rowpost._queue_name, bigint[], text) IS
+    'Requeues the failed and retrying events of one route, or those of them that are in ids. Returns how many.';
 COMMENT ON FUNCTION rowpost.requeue(text) IS
     'Makes all failed and retrying events pending, with the events held behind them, and resets their attempts. Returns how many.';
 COMMENT ON FUNCTION rowpost.requeue(text, bigint[]) IS

@@ -46,18 +46,19 @@ BEGIN
         FROM tests);
 END $$;
 
--- A statement that queues an event for each image that a query returns. id_sql may use the query's other columns.
+-- A statement that queues an event for each image that a query returns. id_sql and was_sql may use the query's other columns.
 CREATE OR REPLACE FUNCTION rowpost._enqueue_sql(
-    c rowpost._capture, op "char", images text, backfill_id bigint DEFAULT NULL, id_sql text DEFAULT '_next_event_id()')
+    c rowpost._capture, op "char", images text, backfill_id bigint DEFAULT NULL, id_sql text DEFAULT '_next_event_id()',
+    was_sql text DEFAULT 'NULL::_image')
 RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN format($sql$
-        INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, context, backfill_id, part)
-        SELECT %s, hash, txid_current(), clock_timestamp(), %s, pg_column_size(image) + coalesce(octet_length(context), 0),
-            abs(hash %% %s), %L, image & %L::text[], image, context, %L, %L
-        FROM (SELECT *, %s AS hash FROM (SELECT * FROM (%s) given OFFSET 0) images (image) OFFSET 0) hashed,
+        INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, backfill_id, part)
+        SELECT %s, hash, txid_current(), clock_timestamp(), %s, pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash %% %s), %L, image & %L::text[], image, was, context, %L, %L
+        FROM (SELECT *, %s AS hash, %s AS was FROM (SELECT * FROM (%s) given OFFSET 0) images (image) OFFSET 0) hashed,
             _context() context
         $sql$, _current_segment(c.queue_id), id_sql, c.id, (SELECT lanes FROM _queue WHERE id = c.queue_id), op, c.key_names,
-        backfill_id, _current_part(('_pointer_' || c.queue_id)::regclass), _hash_sql(c, 'image'), images);
+        backfill_id, _current_part(('_pointer_' || c.queue_id)::regclass), _hash_sql(c, 'image'), was_sql, images);
 END $$;

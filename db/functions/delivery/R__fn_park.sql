@@ -54,8 +54,8 @@ BEGIN
         WITH moved AS (
             DELETE FROM _parked_%1$s WHERE %2$s RETURNING *
         ), history AS (
-            INSERT INTO _history_%1$s (%3$s, attempts, last_error, replayed, outcome, slot, processed_at)
-            SELECT %3$s, attempts, last_error, replayed, (%4$s)::"char", history_slot, clock_timestamp()
+            INSERT INTO _history_%1$s (%3$s, attempts, last_error, replayed, route, outcome, slot, processed_at)
+            SELECT %3$s, attempts, last_error, replayed, route, (%4$s)::"char", history_slot, clock_timestamp()
             FROM moved, (SELECT history_slot FROM _queue WHERE id = %1$s AND keep_processed > '0') kept
         )
         SELECT ARRAY(SELECT key_hash FROM moved)

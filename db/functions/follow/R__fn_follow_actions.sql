@@ -115,7 +115,7 @@ BEGIN
     IF NOT EXISTS (SELECT FROM _find_task(q, 'recapture', old.id, target)) THEN
         RETURN NULL; -- DDL came before the locks.
     END IF;
-    stored := _store_view(q, old, old.captured_by, target, old.key_names, links, v.search_path, true, NULL, NULL);
+    stored := _store_view(q, old, old.captured_by, target, old.key_names, links, v.search_path, true, NULL, NULL, NULL);
     PERFORM _take_back_rights(base_table, granted) FROM unnest(stored.removed);
     PERFORM _create_link_triggers(old.id, id, base_table, old.always) FROM _link WHERE capture_id = old.id AND stored.needs_triggers;
     PERFORM _complete_view(c) FROM _capture c WHERE id = old.id;

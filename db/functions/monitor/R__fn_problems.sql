@@ -17,6 +17,8 @@ BEGIN
             UNION ALL
             SELECT found.* FROM _views_of(q.id) capture JOIN _capture c ON c.id = capture, _problems_of_view(q, c) found
             UNION ALL
+            SELECT * FROM _problems_of_endpoints(q)
+            UNION ALL
             SELECT * FROM _problems_of_schemas(q)
             UNION ALL
             SELECT * FROM _problems_of_sequences(q)

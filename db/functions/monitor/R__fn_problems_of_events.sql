@@ -16,6 +16,7 @@ BEGIN
             FROM (
                 SELECT id, capture_id, cause, advice, fix, op IN ('c', 'u', 'd') AS is_change FROM _parked_%1$s
                 WHERE status = $1 AND (reason NOT IN ('route_down', 'sink_busy') OR reason = 'sink_busy' AND route IS NULL AND fix IS NOT NULL)
+                    AND reason <> 'endpoint_disabled' -- see _problems_of_endpoints
                     -- As a rule a missing row comes soon.
                     AND (reason <> 'missing_row' OR fix IS NOT NULL AND NOT $3 AND (attempts > 2 OR captured_at < now() - interval '5 min'))
                 UNION ALL

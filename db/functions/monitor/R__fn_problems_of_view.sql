@@ -44,6 +44,11 @@ BEGIN
         AND ((_view_counts(q.id)).pending > 0 OR EXISTS (SELECT FROM _backfill WHERE capture_id = c.id AND state = 'running' AND NOT walked));
 
     RETURN QUERY
+    SELECT 'warning', format('view %s no longer has the remembered column %I, so before lacks it. Call rowpost.capture_view with the new '
+        'names in remember, and replace => true.', name, lost), NULL
+    FROM _view v, unnest(v.remember) lost WHERE v.capture_id = c.id AND c.active AND lost <> ALL (_column_names(c.source));
+
+    RETURN QUERY
     SELECT 'warning', format('Rowpost may not read %s, so a TRUNCATE of it doesn''t reach view %s', l.base_table, name), (_capture_view_fix(q, c)).fix
     FROM _link l JOIN pg_class t ON t.oid = l.base_table
     WHERE l.capture_id = c.id AND c.active AND NOT has_table_privilege(_owner()::oid, t.oid, 'SELECT');

@@ -32,7 +32,7 @@ BEGIN
     EXECUTE (
         SELECT 'CREATE OR REPLACE VIEW rowpost._all_events AS ' || string_agg(
             format(branches, id, name, suffix, 'id, op, capture_id, key, image, was, txid, captured_at',
-                'attempts, last_error, NULL, processed_at, backfill_id, context, replayed, NULL, NULL'),
+                'attempts, last_error, NULL, processed_at, backfill_id, context, replayed, NULL, route'),
             'UNION ALL' ORDER BY id)
         FROM (
             SELECT id, name, '_' || id FROM _queue

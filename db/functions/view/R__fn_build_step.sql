@@ -6,18 +6,21 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 DECLARE
     c constant _capture := _capture_for_step(capture);
     gone constant text[] := ARRAY(SELECT unnest(keys) EXCEPT SELECT unnest(found_keys));
+    remembered constant text := _remembered_sql(c.id);
 BEGIN
     -- The view may be put back before a worker's next check of the catalog, and these documents would stay.
     IF _view_was_altered(c) THEN
         PERFORM _refresh_capture(c.id);
     END IF;
     IF gone <> '{}' THEN
-        EXECUTE _enqueue_sql(c, 'd', 'SELECT _image_of($2, NULL) || _image_of($3, _key_texts(k, cardinality($3))) FROM unnest($1) k', backfill)
-            USING gone, c.known_columns, c.key_names;
+        EXECUTE _enqueue_sql(c, 'd', 'SELECT _image_of($2, NULL) || _image_of($3, _key_texts(key_text, cardinality($3))), key_text FROM unnest($1) key_text',
+            backfill, was_sql => remembered) USING gone, c.known_columns, c.key_names;
     END IF;
     IF documents IS NOT NULL THEN
-        EXECUTE _enqueue_sql(c, op, 'SELECT unnest($1)', backfill) USING documents;
+        EXECUTE _enqueue_sql(c, op, 'SELECT unnest($1), unnest($2) AS key_text', backfill,
+            was_sql => CASE op WHEN 'u' THEN remembered ELSE 'NULL::_image' END) USING documents, found_keys;
     END IF;
+    PERFORM _remember(c.id, gone, found_keys, documents);
     IF EXISTS (SELECT FROM _view_failure WHERE capture_id = c.id) THEN
         DELETE FROM _view_failure WHERE capture_id = c.id AND key_text = ANY (keys);
     END IF;

@@ -1,6 +1,7 @@
 -- The first part of capture_view that runs as the schema's owner.
 CREATE OR REPLACE FUNCTION rowpost._register_view(queue text, source regclass, key text[], tables regclass[], queries text[],
-    path name[], replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[])
+    path name[], replace boolean, time_zone text, always boolean, remember text[],
+    OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[])
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning AS $$
 DECLARE
     q constant _queue := _lock_queue(queue, '{admin}');
@@ -8,7 +9,7 @@ DECLARE
 BEGIN
     SELECT * INTO capture, needs_triggers, removed FROM _store_view(q, _former_capture(q, source), _caller(), source, key, links,
         (SELECT concat_ws(', ', 'pg_catalog', string_agg(quote_ident(name), ', '), 'pg_temp') FROM unnest(path) name WHERE name !~ '^pg_'),
-        replace, time_zone, always);
+        replace, time_zone, always, _checked_remember(source, remember));
     EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', capture, _caller());
 END $$;
 
@@ -41,7 +42,8 @@ END $$;
 -- Stores a view and its links, in the place of the capture old if there is one. If the triggers have to be created, it says so. It also
 -- returns the links that the view no longer has, each with the rights that nothing else needs.
 CREATE OR REPLACE FUNCTION rowpost._store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[],
-    path text, replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[])
+    path text, replace boolean, time_zone text, always boolean, remember text[],
+    OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[])
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET quote_all_identifiers = off SET jit = off AS $$
 DECLARE
     c _capture;
@@ -63,11 +65,13 @@ BEGIN
     -- What is left out stays as it is, so that a repeated call from another session changes nothing.
     always := coalesce(always, CASE WHEN old_view.capture_id IS NOT NULL THEN old.always END, true);
     v.time_zone := coalesce(_time_zone_name(time_zone), old_view.time_zone, current_setting('TimeZone'));
+    v.remember := coalesce(remember, old_view.remember, '{}');
     v.settings := CASE WHEN old_view.capture_id IS NULL OR time_zone IS NOT NULL AND replace OR NOT _are_valid_settings(old_view.settings)
         THEN _session_settings() ELSE old_view.settings END;
     same_links := ARRAY(SELECT (base_table, query, derived, columns) FROM _link WHERE capture_id = old.id ORDER BY 1)
         = ARRAY(SELECT (base_table, query, derived, columns) FROM unnest(links) ORDER BY 1);
     IF old.active AND replace IS NOT TRUE AND (old.key_names <> key OR old.always <> always OR old_view.time_zone <> v.time_zone
+        OR old_view.remember <> v.remember
         OR ARRAY(SELECT (base_table, query) FROM _link WHERE capture_id = old.id AND NOT derived ORDER BY 1)
             <> ARRAY(SELECT (base_table, query) FROM unnest(links) WHERE NOT derived ORDER BY 1)) THEN
         RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with another key, other links or other options', q.name, source),
@@ -108,9 +112,11 @@ BEGIN
         EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
         PERFORM _rekey(q, c);
     END IF;
-    INSERT INTO _view (capture_id, definition, time_zone, settings, search_path) VALUES (capture, v.definition, v.time_zone, v.settings, path)
-    ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, last_error)
-        = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, NULL);
+    DELETE FROM _remembered WHERE capture_id = capture AND (v.remember = '{}' OR old.key_names <> c.key_names);
+    INSERT INTO _view (capture_id, definition, time_zone, settings, search_path, remember)
+    VALUES (capture, v.definition, v.time_zone, v.settings, path, v.remember)
+    ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, remember, last_error)
+        = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, excluded.remember, NULL);
     EXECUTE format('CREATE SEQUENCE IF NOT EXISTS rowpost._view_pointer_%s', capture);
     -- A dump reads the sequence after its snapshot, so the first part must be open before it has a row.
     INSERT INTO _open_view_part VALUES (capture, _current_view_part(_view_pointer(capture)), coalesce(pg_sequence_last_value('_event_id'), 0))

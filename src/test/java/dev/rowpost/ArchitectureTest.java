@@ -25,10 +25,11 @@ class ArchitectureTest {
         "event.json, event.json api",
         "postgres, postgres api",
         "schema, schema postgres api",
-        "queue, queue schema postgres event api",
-        "transform, transform api",
-        "worker, worker verify transform queue postgres event api",
-        "sink, sink transform postgres event api",
+        "endpoint, endpoint api",
+        "queue, queue schema postgres endpoint event api",
+        "transform, transform endpoint api",
+        "worker, worker verify transform queue postgres endpoint event api",
+        "sink, sink transform postgres endpoint event api",
         "sink.handler, sink.handler api"
     })
     void dependenciesPointOneWay(String name, String allowed) {

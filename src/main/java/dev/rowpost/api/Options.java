@@ -2,6 +2,7 @@ package dev.rowpost.api;
 
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * One mapping of the configuration. A bad value raises a {@link ConfigurationException} that names its place and never
@@ -28,7 +30,7 @@ public final class Options {
      * Wraps a mapping.
      *
      * @param place where it stands, such as {@code queues.search.sink}; empty at the top
-     * @param values scalars, durations and further maps; a null value counts as an empty one
+     * @param values scalars, durations, lists and further maps; a null value counts as an empty one
      */
     public Options(String place, Map<?, ?> values) {
         this.place = place;
@@ -109,6 +111,26 @@ public final class Options {
         Map<String, String> texts = new LinkedHashMap<>();
         section.keys().forEach(name -> texts.put(name, section.scalar(name).orElseThrow()));
         return texts;
+    }
+
+    /** A list of texts, empty if absent. It may also be written as one text, with commas between them. */
+    public List<String> list(String key) {
+        known.add(key);
+        Object value = values.getOrDefault(key, List.of());
+        // Spring gives a list as a mapping whose keys are the positions.
+        Collection<?> items = value instanceof Map<?, ?> map
+                        && map.keySet().stream()
+                                .allMatch(position -> position.toString().matches("\\d+"))
+                ? map.values()
+                : value instanceof List<?> list ? list : List.of(value);
+        if (items.stream().anyMatch(item -> item == null || item instanceof Map || item instanceof List)) {
+            throw invalid(key, "must be a list of single values, such as [a, b]");
+        }
+        return items.stream()
+                .flatMap(item -> Stream.of(item.toString().split(",", -1)))
+                .map(String::strip)
+                .filter(item -> !item.isEmpty())
+                .toList();
     }
 
     /** Raises an error for the first key that nothing has asked for. */

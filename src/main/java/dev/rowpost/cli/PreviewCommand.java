@@ -3,11 +3,14 @@ package dev.rowpost.cli;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.endpoint.Endpoint;
+import dev.rowpost.endpoint.EndpointSink;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.monitor.Json;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.Message;
+import dev.rowpost.transform.TransformedEvent;
 import dev.rowpost.worker.Assignment;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,7 +83,10 @@ final class PreviewCommand extends Subcommand {
             EventDecoder decoder = store.decoder(assignment.settings().quoteBigNumbers(), false);
             previews = events.stream()
                     .map(one -> preview(
-                            one.id(), one.raw() == null ? null : one.decode(decoder, store.catalog()), assignment))
+                            one.id(),
+                            one.raw() == null ? null : one.decode(decoder, store.catalog()),
+                            assignment,
+                            store))
                     .toList();
         } finally {
             Assignments.close(assignments);
@@ -100,7 +106,7 @@ final class PreviewCommand extends Subcommand {
         return previews.stream().anyMatch(preview -> preview.outcome().equals("failed")) ? Exit.FOUND : Exit.OK;
     }
 
-    private static Preview preview(long seq, @Nullable Event event, Assignment assignment) {
+    private static Preview preview(long seq, @Nullable Event event, Assignment assignment, QueueStore store) {
         if (event == null) {
             return new Preview(
                     seq, "unknown", Map.of("error", "it is over 16 MB, or has text that UTF-8 lacks"), Map.of(), null);
@@ -112,6 +118,15 @@ final class PreviewCommand extends Subcommand {
             Event sent = assignment.settings().transform().isEmpty()
                     ? event
                     : assignment.settings().transform().get().apply(event).orElse(null);
+            if (assignment.sink() instanceof EndpointSink && sent instanceof TransformedEvent message) {
+                String route = Message.route(message);
+                details.put("route", route);
+                Optional<Endpoint> endpoint = store.endpoint(route).filter(found -> found.takes(message));
+                if (endpoint.filter(Endpoint::disabled).isPresent()) {
+                    throw new EventRejectedException("its endpoint is disabled");
+                }
+                sent = endpoint.map(message::to).orElse(null);
+            }
             if (sent == null) {
                 return new Preview(seq, "skipped", details, Map.of(), null);
             }

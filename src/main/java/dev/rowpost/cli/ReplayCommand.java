@@ -46,6 +46,9 @@ final class ReplayCommand extends Subcommand {
     @Option(names = "--source", paramLabel = "NAME", description = "Only those of this table, or this emitted type.")
     private @Nullable String source;
 
+    @Option(names = "--route", paramLabel = "ROUTE", description = "Only those of this route.")
+    private @Nullable String route;
+
     @Option(names = "--id", paramLabel = "ID", description = "An event's seq or id. Repeat it for more.")
     private List<String> ids = new ArrayList<>();
 
@@ -71,6 +74,7 @@ final class ReplayCommand extends Subcommand {
         arguments.add(source);
         arguments.add(
                 ids.isEmpty() ? null : ids.stream().map(ReplayCommand::seq).toArray(Long[]::new));
+        arguments.add(route);
         refuseCopy(context);
         Terminal terminal = context.terminal();
         long count;
@@ -99,7 +103,7 @@ final class ReplayCommand extends Subcommand {
 
     private long start(SqlSession session, List<@Nullable Object> arguments, Terminal terminal) throws SQLException {
         String call = "SELECT rowpost." + (dryRun ? "_count_replay" : "replay") + "(?, " + MOMENT + ", " + MOMENT
-                + ", ?::text, ?::bigint[])";
+                + ", ?::text, ?::bigint[], ?::text)";
         session.run("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL client_min_messages = warning");
         long count = session.query(call, arguments, row -> row.getLong(1)).get(0);
         session.lastWarnings().forEach(warning -> terminal.note("Warning: " + warning));

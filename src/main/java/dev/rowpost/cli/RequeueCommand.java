@@ -5,8 +5,10 @@ import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -19,13 +21,23 @@ final class RequeueCommand extends Subcommand {
     @Parameters(index = "1..*", paramLabel = "ID", description = "Ids from rowpost.events. Default: all.")
     private List<Long> ids = new ArrayList<>();
 
+    @Option(names = "--route", paramLabel = "ROUTE", description = "Only those of this route.")
+    private @Nullable String route;
+
     @Mixin
     private final JsonOption json = new JsonOption();
 
     @Override
     int run(Context context) throws SQLException {
-        String sql = ids.isEmpty() ? "SELECT rowpost.requeue(?)" : "SELECT rowpost.requeue(?, ?)";
-        List<?> arguments = ids.isEmpty() ? List.of(queue) : List.of(queue, ids.toArray(Long[]::new));
+        String sql =
+                "SELECT rowpost.requeue(?" + (ids.isEmpty() ? "" : ", ?") + (route == null ? ")" : ", route => ?)");
+        List<Object> arguments = new ArrayList<>(List.of(queue));
+        if (!ids.isEmpty()) {
+            arguments.add(ids.toArray(Long[]::new));
+        }
+        if (route != null) {
+            arguments.add(route);
+        }
         long count;
         List<String> warnings;
         try (SqlSession session = new SqlSession(context.connect())) {

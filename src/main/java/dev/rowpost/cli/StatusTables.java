@@ -41,6 +41,10 @@ final class StatusTables {
         if (queue.state().equals("outage")) {
             notes.add("Outage" + in + queue.outage());
         }
+        if (queue.endpointsFailing() + queue.endpointsDisabled() > 0) {
+            notes.add("Endpoints" + in + count(queue.endpointsFailing()) + " failing, "
+                    + count(queue.endpointsDisabled()) + " disabled");
+        }
         if (queue.awaitingRoute() > 0) {
             notes.add("Route down" + in + count(queue.awaitingRoute(), "key") + " waiting");
         }

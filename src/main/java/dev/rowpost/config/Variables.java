@@ -2,6 +2,7 @@ package dev.rowpost.config;
 
 import dev.rowpost.api.ConfigurationException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,13 +15,19 @@ record Variables(Map<String, String> environment) {
     private static final Pattern REFERENCE = Pattern.compile("([A-Za-z_]\\w*)(?::-(.*))?", Pattern.DOTALL);
     private static final int MAX_NESTING = 8;
 
-    /** A copy of the mapping that stands at this place. No setting takes a list, so lists are left to be refused. */
+    /** A copy of the mapping that stands at this place. */
     Map<String, Object> expand(String place, Map<?, ?> mapping) {
         Map<String, Object> copy = new LinkedHashMap<>();
         mapping.forEach((key, value) -> {
             String inner = place.isEmpty() ? key.toString() : place + "." + key;
             if (value instanceof Map<?, ?> map) {
                 copy.put(key.toString(), expand(inner, map));
+            } else if (value instanceof List<?> list) {
+                copy.put(
+                        key.toString(),
+                        list.stream()
+                                .map(item -> item instanceof String text ? expand(inner, text, 0) : item)
+                                .toList());
             } else {
                 copy.put(key.toString(), value instanceof String text ? expand(inner, text, 0) : value);
             }

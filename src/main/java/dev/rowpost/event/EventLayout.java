@@ -7,7 +7,7 @@ import dev.rowpost.event.json.JsonString;
 
 /**
  * What all events of one table with the same names share.
- * @param ofView whether the events are a view's, which don't know the row as it was before
+ * @param ofView whether the events are a view's, which know only the remembered columns of the row as it was before
  *
  * @param sourceMembers the table's part of the envelope's {@code source}
  */

@@ -16,7 +16,7 @@ import java.util.List;
  * @param buffer holds the images, each in the form of {@code hstore_send}
  * @param keyOffset where the key's columns start, or an emitted event's {@code key}
  * @param imageOffset where the new or the deleted row starts, or an emitted event's {@code type} and {@code payload}
- * @param wasOffset where an update's old values start, for the columns that differ; else -1
+ * @param wasOffset where an update's old values start, for the columns that differ, or a view's remembered ones; else -1
  * @param contextOffset where the context starts: its length, which is -1 if there is none, and that many bytes of UTF-8
  * @param replayed whether {@code rowpost.replay} copied it from history
  */

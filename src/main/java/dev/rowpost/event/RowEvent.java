@@ -63,12 +63,12 @@ final class RowEvent extends QueuedEvent {
 
     @Override
     public @Nullable Row before() {
-        return row(beforeCells(imageCells()));
+        return row(beforeLayout(), beforeCells(imageCells()));
     }
 
     @Override
     public @Nullable Row after() {
-        return row(afterCells(imageCells()));
+        return row(layout.row(), afterCells(imageCells()));
     }
 
     @Override
@@ -85,28 +85,28 @@ final class RowEvent extends QueuedEvent {
         keyLayout().checkNesting(buffer, key);
         layout.row().checkNesting(buffer, image);
         if (before != null && before != image) {
-            layout.row().checkNesting(buffer, before);
+            beforeLayout().checkNesting(buffer, before);
         }
 
         envelope.open(out, raw);
         out.write(KEY);
         keyLayout().write(out, buffer, key);
-        writeRow(out, BEFORE, before);
-        writeRow(out, AFTER, afterCells(image));
+        writeRow(out, BEFORE, beforeLayout(), before);
+        writeRow(out, AFTER, layout.row(), afterCells(image));
         envelope.close(out, raw, layout.sourceMembers());
     }
 
-    private void writeRow(JsonOutput out, byte[] name, int @Nullable [] cells) {
+    private void writeRow(JsonOutput out, byte[] name, RowLayout columns, int @Nullable [] cells) {
         out.write(name);
         if (cells == null) {
             out.writeNull();
         } else {
-            layout.row().write(out, raw.buffer(), cells);
+            columns.write(out, raw.buffer(), cells);
         }
     }
 
-    private @Nullable Row row(int @Nullable [] cells) {
-        return cells == null ? null : new ImageRow(layout.row(), raw.buffer(), cells, envelope.quotesBigNumbers());
+    private @Nullable Row row(RowLayout columns, int @Nullable [] cells) {
+        return cells == null ? null : new ImageRow(columns, raw.buffer(), cells, envelope.quotesBigNumbers());
     }
 
     private RowLayout keyLayout() {
@@ -121,9 +121,15 @@ final class RowEvent extends QueuedEvent {
         return layout.row().cells(raw.buffer(), raw.imageOffset());
     }
 
+    private RowLayout beforeLayout() {
+        return layout.ofView() && raw.wasOffset() >= 0
+                ? layout.row().part(raw.buffer(), raw.wasOffset())
+                : layout.row();
+    }
+
     private int @Nullable [] beforeCells(int[] image) {
         if (layout.ofView()) {
-            return null;
+            return raw.wasOffset() < 0 ? null : beforeLayout().cells(raw.buffer(), raw.wasOffset());
         }
         if (raw.op() != Op.UPDATE) {
             return raw.op() == Op.DELETE ? image : null;

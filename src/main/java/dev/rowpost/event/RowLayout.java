@@ -23,8 +23,11 @@ final class RowLayout {
     private final Map<String, Integer> positions = new HashMap<>();
     private final Member[] members;
     private final int[] jsonColumns;
+    private final List<Slot> slots;
+    private volatile @Nullable RowLayout lastPart;
 
     RowLayout(List<String> imageNames, List<Slot> slots) {
+        this.slots = slots;
         Map<String, Integer> byImageName = new HashMap<>();
         for (int i = 0; i < slots.size(); i++) {
             byImageName.put(slots.get(i).imageName(), i);
@@ -65,6 +68,21 @@ final class RowLayout {
             cell = Image.next(buffer, Image.start(cell) + name.length);
         }
         return true;
+    }
+
+    /** The layout of an image that has only some of these columns. Any other name in it is left out. */
+    RowLayout part(byte[] buffer, int image) {
+        RowLayout part = lastPart;
+        if (part == null || !part.fits(buffer, image)) {
+            List<String> imageNames = Image.names(buffer, image);
+            part = new RowLayout(
+                    imageNames,
+                    slots.stream()
+                            .filter(slot -> imageNames.contains(slot.imageName()))
+                            .toList());
+            lastPart = part;
+        }
+        return part;
     }
 
     /** The cell of each column's value, in an image that fits. */

@@ -21,7 +21,9 @@ public record QueueStatus(
         long awaitingRoute,
         long leased,
         @Nullable Long applying,
-        @Nullable Long applied) {
+        @Nullable Long applied,
+        long endpointsFailing,
+        long endpointsDisabled) {
     /** {@code paused}, {@code outage} or {@code active}. */
     public String state() {
         return paused ? "paused" : outage != null ? "outage" : "active";
@@ -46,6 +48,8 @@ public record QueueStatus(
                 .with("awaiting_route", awaitingRoute)
                 .with("leased", leased)
                 .with("applying", applying)
-                .with("applied", applied);
+                .with("applied", applied)
+                .with("endpoints_failing", endpointsFailing)
+                .with("endpoints_disabled", endpointsDisabled);
     }
 }

@@ -23,7 +23,8 @@ public final class Views {
                 """
                 SELECT queue, paused, lanes, pending, retrying, held, failed,
                        round(extract(epoch FROM oldest_pending_age), 3)::float8, bytes::bigint, outage,
-                       views, unbuilt, replaying, awaiting_route, leased, applying, applied
+                       views, unbuilt, replaying, awaiting_route, leased, applying, applied,
+                       endpoints_failing, endpoints_disabled
                 FROM rowpost.queues ORDER BY queue""",
                 row -> new QueueStatus(
                         row.getString(1),
@@ -42,7 +43,9 @@ public final class Views {
                         row.getLong(14),
                         row.getLong(15),
                         row.getObject(16, Long.class),
-                        row.getObject(17, Long.class)));
+                        row.getObject(17, Long.class),
+                        row.getLong("endpoints_failing"),
+                        row.getLong("endpoints_disabled")));
     }
 
     /** Oldest first. */

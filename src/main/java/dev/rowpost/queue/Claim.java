@@ -177,6 +177,10 @@ public final class Claim implements AutoCloseable {
         return transactionId;
     }
 
+    public Endpoints endpoints() {
+        return new Endpoints(transaction, queue.name());
+    }
+
     /** Makes these leased events due, as far as their lanes are free. Returns those lanes, which are now locked. */
     public List<Short> endLeases(List<Long> ids) {
         return ids.isEmpty()

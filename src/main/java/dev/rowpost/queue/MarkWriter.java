@@ -14,15 +14,18 @@ import static org.jooq.impl.DSL.val;
 import static org.jooq.impl.DSL.with;
 import static org.jooq.impl.SQLDataType.BIGINT;
 import static org.jooq.impl.SQLDataType.BLOB;
+import static org.jooq.impl.SQLDataType.CLOB;
 import static org.jooq.impl.SQLDataType.SMALLINT;
 
 import dev.rowpost.api.Failure;
-import java.util.HexFormat;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -33,6 +36,7 @@ import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.JSONB;
 import org.jooq.Query;
+import org.jooq.Select;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,10 +54,13 @@ record MarkWriter(
     private static final String MARK = """
             {"id": %s, "lane": %s, "is_parked": %s, "status": "%s", "reason": "%s", "attempts": %s, "delay_ms": %s,
              "route": %s, "last_error": %s, "cause": %s, "advice": %s, "fix": %s}""";
+    private static final String WITH_ROUTES = """
+            unnest({0}, string_to_array({1}, ';')) routes (utf8, places), rowpost._from_utf8(utf8) sent_on,
+            LATERAL (SELECT * FROM {2} WHERE ctid = ANY ((SELECT places::tid[])::tid[]) OFFSET 0) event""";
 
     void write(Marks marks, List<Lane> lanes) {
-        moveToHistory(marks.processed(), PROCESSED);
-        moveToHistory(marks.skipped(), SKIPPED);
+        moveToHistory(marks.processed(), PROCESSED, marks.routes());
+        moveToHistory(marks.skipped(), SKIPPED, marks.routes());
         if (!marks.parked().isEmpty()) {
             park(marks.parked());
         }
@@ -69,7 +76,7 @@ record MarkWriter(
                 ? marks.processed()
                 : Stream.concat(marks.processed().stream(), marks.skipped().stream())
                         .toList();
-        advanceRoutes(done, marks.parked());
+        advanceRoutes(done, marks);
         if (!marks.parked().isEmpty() || lanes.stream().anyMatch(lane -> lane.crashes() > 0)) {
             List<ClaimedEvent> all = Stream.concat(
                             done.stream(), marks.parked().stream().map(Mark::event))
@@ -83,15 +90,29 @@ record MarkWriter(
     }
 
     /** The parked table's name comes first, as its events do in their keys. So a key's {@code processed_at} never falls. */
-    private void moveToHistory(List<ClaimedEvent> events, String outcome) {
+    private void moveToHistory(List<ClaimedEvent> events, String outcome, Map<Long, String> routes) {
+        boolean routed = !routes.isEmpty() && historySlot != null;
         new TreeMap<>(events.stream().collect(Collectors.groupingBy(ClaimedEvent::table))).forEach((table, ofTable) -> {
-            RenderedQuery move =
-                    RenderedQuery.once(() -> moveQuery(table, outcome), table, outcome, "move to " + historySlot);
-            transaction.prepared().defer(move, Map.of("ctids", Sql.ctidsText(ofTable)));
+            RenderedQuery move = RenderedQuery.once(
+                    () -> moveQuery(table, outcome, routed), table, outcome, routed, "move to " + historySlot);
+            Map<String, String> values = routed ? byRoute(ofTable, routes) : new HashMap<>();
+            values.put("ctids", Sql.ctidsText(ofTable));
+            transaction.prepared().defer(move, values);
         });
     }
 
-    private Query moveQuery(String table, String outcome) {
+    /** The routes, and for each the text of an array with its events' places. An event that was skipped may have no route. */
+    private static Map<String, String> byRoute(List<ClaimedEvent> events, Map<Long, String> routes) {
+        Map<Optional<String>, List<ClaimedEvent>> groups =
+                events.stream().collect(Collectors.groupingBy(event -> Optional.ofNullable(routes.get(event.id()))));
+        return new HashMap<>(Map.of(
+                "routes",
+                Sql.utf8Text(groups.keySet().stream().<@Nullable String>map(route -> route.orElse(null))),
+                "ctids by route",
+                groups.values().stream().map(Sql::ctidsText).collect(Collectors.joining(";"))));
+    }
+
+    private Query moveQuery(String table, String outcome, boolean routed) {
         CommonTableExpression<?> ctids = name("ctids").as(select(Sql.parameter("ctids", Sql.TID.array())));
         Condition claimed = Sql.CTID.eq(any(field("(TABLE ctids)").cast(Sql.TID.array())));
         if (historySlot == null) {
@@ -106,11 +127,20 @@ record MarkWriter(
         row.put(Sql.column(HISTORY.OUTCOME), inline(outcome));
         row.put(Sql.column(HISTORY.SLOT), inline(historySlot));
         row.put(Sql.column(HISTORY.PROCESSED_AT), Sql.NOW);
+        if (routed) {
+            row.put(Sql.column(HISTORY.ROUTE), field(name("sent_on")));
+        }
+        Select<?> rows = routed
+                ? select(row.values())
+                        .from(
+                                WITH_ROUTES,
+                                Sql.parameter("routes", BLOB.array()),
+                                Sql.parameter("ctids by route", CLOB),
+                                Sql.only(table))
+                : select(row.values()).from(Sql.only(table)).where(claimed);
         // Both parts have one snapshot, and reading the rows again is quicker than having the DELETE return them.
         CommonTableExpression<?> copied = name("copied")
-                .as(insertInto(queue.history(), row.keySet())
-                        .select(select(row.values()).from(Sql.only(table)).where(claimed))
-                        .returningResult(inline(1)));
+                .as(insertInto(queue.history(), row.keySet()).select(rows).returningResult(inline(1)));
         return with(ctids, copied).delete(Sql.only(table)).where(claimed);
     }
 
@@ -140,18 +170,37 @@ record MarkWriter(
         transaction.call("_park", queue.id(), JSONB.valueOf(json.toString()), utf8(texts.keySet().stream()));
     }
 
-    private void advanceRoutes(List<ClaimedEvent> done, List<Mark.Parked> parked) {
-        List<String> took = done.stream()
-                .map(ClaimedEvent::parkedRoute)
+    private void advanceRoutes(List<ClaimedEvent> done, Marks marks) {
+        Set<String> busy = marks.parked().stream()
+                .filter(mark -> mark.state() == State.SINK_BUSY)
+                .map(Mark.Parked::route)
                 .filter(Objects::nonNull)
-                .toList();
-        List<Mark.Parked> routed =
-                parked.stream().filter(mark -> mark.route() != null).toList();
+                .collect(Collectors.toSet());
+        List<String> took = new ArrayList<>();
+        for (ClaimedEvent event : done) {
+            String route = marks.routes().isEmpty() ? null : marks.routes().get(event.id());
+            if (event.parkedRoute() != null) {
+                took.add(event.parkedRoute());
+            } else if (route != null && busy.contains(route)) {
+                took.add(route);
+            }
+        }
+        List<Mark.Parked> routed = new ArrayList<>();
+        for (Mark.Parked mark : marks.parked()) {
+            if (mark.state() == State.ENDPOINT_DISABLED) {
+                took.add(Objects.requireNonNull(mark.route())); // The route's waiting events are to fail too.
+            } else if (mark.route() != null) {
+                routed.add(mark);
+            }
+        }
         if (!took.isEmpty() || !routed.isEmpty()) {
+            // A busy route that has just taken events has room again.
+            Set<String> moving = Set.copyOf(took);
             Field<?> waits = Sql.array(
                     BIGINT,
                     routed,
                     mark -> mark.state() == State.ROUTE_DOWN
+                                    || (mark.state() == State.SINK_BUSY && !moving.contains(mark.route()))
                             ? Objects.requireNonNull(mark.delay()).toMillis()
                             : 0);
             transaction.call(
@@ -163,10 +212,7 @@ record MarkWriter(
         }
     }
 
-    /** As {@code bytea[]}. jOOQ would write an empty element of that as nothing. */
     private static Field<?> utf8(Stream<@Nullable String> texts) {
-        Stream<String> elements =
-                texts.map(text -> "\\\\x" + HexFormat.of().formatHex(Objects.requireNonNull(ErrorText.stored(text))));
-        return cast(val(elements.collect(Collectors.joining(",", "{", "}"))), BLOB.array());
+        return cast(val(Sql.utf8Text(texts)), BLOB.array());
     }
 }

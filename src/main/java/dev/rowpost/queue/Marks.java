@@ -2,18 +2,24 @@ package dev.rowpost.queue;
 
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What becomes of a claim's events, and of the other events of their keys: each action lists events whose keys it is for. */
+/**
+ * What becomes of a claim's events, and of the other events of their keys: each action lists events whose keys it is for.
+ *
+ * @param routes by event id, for the routed events that move to history
+ */
 public record Marks(
         List<ClaimedEvent> processed,
         List<ClaimedEvent> skipped,
         List<Mark.Parked> parked,
-        Map<Action, List<ClaimedEvent>> keyChanges) {
+        Map<Action, List<ClaimedEvent>> keyChanges,
+        Map<Long, String> routes) {
     /** What happens to the other events of a key. {@code R__fn_hold_and_release.sql} does these, in this order. */
     public enum Action {
         /** In its lane, each event that has a later one of its row is {@linkplain State#COVERED covered}. */
@@ -33,7 +39,7 @@ public record Marks(
     }
 
     public Marks() {
-        this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new EnumMap<>(Action.class));
+        this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new EnumMap<>(Action.class), new HashMap<>());
     }
 
     public void add(Mark mark) {

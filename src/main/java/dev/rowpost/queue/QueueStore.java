@@ -8,6 +8,7 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.SourceQuery;
+import dev.rowpost.endpoint.Endpoint;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
@@ -220,6 +221,12 @@ public final class QueueStore implements SourceDatabase {
     /** The newest events of any status, oldest first. They aren't locked. */
     public List<ClaimedEvent> newestEvents(int limit, long maxEventBytes) {
         return planned(transaction -> new EventReader(transaction, queue).readNewest(limit, maxEventBytes));
+    }
+
+    /** For a preview. A worker reads endpoints in its claim. */
+    public Optional<Endpoint> endpoint(String route) {
+        return planned(transaction -> Optional.ofNullable(
+                new Endpoints(transaction, queue.name()).find(List.of(route)).get(route)));
     }
 
     /** The next chunk of about this many rows, if a backfill has one that can go past the queue. */

@@ -12,13 +12,17 @@ import static org.jooq.impl.SQLDataType.TIMESTAMPWITHTIMEZONE;
 import java.time.OffsetDateTime;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HexFormat;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jooq.DataType;
 import org.jooq.Field;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
 import org.jooq.impl.DefaultDataType;
 import org.jooq.util.postgres.PostgresDSL;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of PostgreSQL's language that a claim needs and the generated classes lack. */
 final class Sql {
@@ -48,6 +52,13 @@ final class Sql {
     static <T> String arrayText(Collection<T> items, ToLongFunction<T> number) {
         String list = Arrays.toString(items.stream().mapToLong(number).toArray());
         return list.replace('[', '{').replace(']', '}');
+    }
+
+    /** The text of a {@code bytea[]} with these texts in UTF-8. jOOQ would write an empty element of that as nothing. */
+    static String utf8Text(Stream<@Nullable String> texts) {
+        return texts.map(ErrorText::stored)
+                .map(bytes -> bytes == null ? "NULL" : "\\\\x" + HexFormat.of().formatHex(bytes))
+                .collect(Collectors.joining(",", "{", "}"));
     }
 
     /** In the table's order, which spares the server a sort for each scan. */

@@ -31,6 +31,8 @@ public enum State {
     SINK_BUSY("retrying"),
     REJECTED("failed"),
     ATTEMPTS_SPENT("failed"),
+    /** Its route's endpoint is disabled, so it wasn't sent. */
+    ENDPOINT_DISABLED("failed"),
     /** It waits for an earlier event of its key. */
     BEHIND_KEY("held");
 

@@ -1,6 +1,7 @@
 package dev.rowpost.sink;
 
 import dev.rowpost.api.Event;
+import dev.rowpost.endpoint.Endpoint;
 import dev.rowpost.transform.TransformedEvent;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -34,5 +35,10 @@ public final class Message {
     /** The route of an event of a routed sink. It is row data, and may have any character. */
     public static String route(Event event) {
         return Objects.requireNonNull(((TransformedEvent) event).route());
+    }
+
+    /** The endpoint of an event of a sink that has endpoints. */
+    public static Endpoint endpoint(Event event) {
+        return Objects.requireNonNull(((TransformedEvent) event).endpoint());
     }
 }

@@ -6,6 +6,7 @@ import dev.rowpost.api.Event;
 import dev.rowpost.api.Op;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
+import dev.rowpost.endpoint.Endpoint;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
@@ -19,6 +20,7 @@ public final class TransformedEvent implements Event {
     private final @Nullable String route;
     private final @Nullable String messageKey;
     private final Map<String, String> headers;
+    private final @Nullable Endpoint endpoint;
 
     TransformedEvent(
             Event event,
@@ -26,11 +28,31 @@ public final class TransformedEvent implements Event {
             @Nullable String route,
             @Nullable String messageKey,
             Map<String, String> headers) {
+        this(event, body, route, messageKey, headers, null);
+    }
+
+    private TransformedEvent(
+            Event event,
+            byte @Nullable [] body,
+            @Nullable String route,
+            @Nullable String messageKey,
+            Map<String, String> headers,
+            @Nullable Endpoint endpoint) {
         this.event = event;
         this.body = body;
         this.route = route;
         this.messageKey = messageKey;
         this.headers = headers;
+        this.endpoint = endpoint;
+    }
+
+    /** The same event with its route's endpoint, for a sink that has endpoints. */
+    public TransformedEvent to(Endpoint endpoint) {
+        return new TransformedEvent(event, body, route, messageKey, headers, endpoint);
+    }
+
+    public @Nullable Endpoint endpoint() {
+        return endpoint;
     }
 
     public @Nullable String route() {

@@ -26,7 +26,7 @@ public record Assignment(String queue, QueueSettings settings, Sink sink) {
             throw new ConfigurationException(
                     place
                             + (routed
-                                    ? ".route is missing, and the sink has {route}; add an expression such as .after.tenant"
+                                    ? ".route is missing, and the sink has {route} or endpoints; add an expression such as .after.tenant"
                                     : ".route has no effect; put {route} in the sink's url, topic, stream, subject or routing_key"));
         }
         Duration least = Deadline.minClaimTimeout(sink.timeout());

@@ -16,6 +16,7 @@ import dev.rowpost.transform.Transform;
 import dev.rowpost.worker.delivery.Answers;
 import dev.rowpost.worker.delivery.Decision;
 import dev.rowpost.worker.delivery.Delivery;
+import dev.rowpost.worker.delivery.EndpointSteps;
 import dev.rowpost.worker.delivery.Messages;
 import dev.rowpost.worker.delivery.Sender;
 import dev.rowpost.worker.flow.Deadline;
@@ -106,8 +107,10 @@ final class ClaimProcessor implements Claims {
         Sender sender = new Sender(assignment.sink(), claim, deadline, answers, messages(catalog, events.size()));
         List<Delivery> deliveries = sender.send(events, parked, plan);
         answers.tellBreaker();
+        EndpointSteps.retryIfChanged(claim, deliveries);
         Marks marks = Decision.decide(deliveries, parked, rules(plan, events.size(), deadline));
         claim.mark(marks, found);
+        EndpointSteps.recordResults(claim, assignment.sink(), deliveries);
         claim.commit();
 
         flow.rowWaits().record(marks);

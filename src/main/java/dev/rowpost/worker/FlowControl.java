@@ -1,5 +1,6 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.endpoint.EndpointSink;
 import dev.rowpost.queue.CutClaim;
 import dev.rowpost.worker.delivery.ErrorLog;
 import dev.rowpost.worker.delivery.Leases;
@@ -36,16 +37,17 @@ record FlowControl(
     static FlowControl of(Assignment assignment, Clock clock, MemoryBudget memory) {
         QueueSettings settings = assignment.settings();
         long bytes = Math.min(settings.batchBytes(), memory.bytesPerClaim());
+        boolean hasEndpoints = assignment.sink() instanceof EndpointSink;
         return new FlowControl(
                 clock,
                 new ClaimPlanner(assignment.maxEventsPerClaim(), bytes, assignment.claimTimeout()),
                 new Poller(clock),
                 new SourceHealth(assignment.queue(), clock),
-                new SinkHealth(assignment.queue(), clock),
+                new SinkHealth(assignment.queue(), clock, hasEndpoints),
                 new Throttle(assignment.queue(), settings.rateLimit(), clock),
                 new LostClaims(),
                 new RowWaits(clock),
-                new Leases(clock),
+                new Leases(clock, hasEndpoints),
                 new ErrorLog(assignment.queue()),
                 new AtomicReference<>(Instant.MIN));
     }

@@ -109,6 +109,7 @@ function stateOf(queue, problems) {
   if (queue.paused) return ['Paused', worst ?? 'warning'];
   if (queue.outage !== null || (queue.breaker ?? 'closed') !== 'closed') return ['Outage', 'error'];
   if (queue.failed > 0) return ['Failures', 'error'];
+  if (queue.endpoints_failing > 0) return ['Endpoints failing', worst ?? 'warning'];
   if (queue.awaiting_route > 0) return ['Route down', worst ?? 'warning'];
   if (behind) return ['Behind', worst ?? 'busy'];
   if (worst) return [queue.retrying > 0 ? 'Retrying' : 'Problem', worst];
@@ -123,12 +124,14 @@ function worstFirst(one, other) {
   return TONES.indexOf(one.tone) - TONES.indexOf(other.tone) || lateness(other) - lateness(one);
 }
 
-function details({ views, unbuilt, replaying, leased, awaiting_route: awaitingRoute }) {
+function details({ views, unbuilt, replaying, leased, awaiting_route: awaitingRoute, endpoints_failing: failing, endpoints_disabled: disabled }) {
   return [
     views.length > 2 ? `${views.length} views` : views.map((view) => `view ${view}`).join(', '),
     unbuilt > 0 && `${count(unbuilt)} to build`,
     replaying && 'replay running',
     leased > 0 && `${count(leased)} leased`,
+    failing > 0 && `${count(failing)} ${failing === 1 ? 'endpoint' : 'endpoints'} failing`,
+    disabled > 0 && `${count(disabled)} ${disabled === 1 ? 'endpoint' : 'endpoints'} disabled`,
     awaitingRoute > 0 && `${count(awaitingRoute)} waiting for a route`,
   ].filter(Boolean);
 }

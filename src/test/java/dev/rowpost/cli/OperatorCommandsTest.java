@@ -176,6 +176,32 @@ class OperatorCommandsTest {
     }
 
     @Test
+    void commandsKnowRoutesAndEndpoints() throws IOException {
+        Receiver receiver = shop.db.closeLater(new Receiver());
+        receiver.answer(body -> body.contains("\"key\":{\"id\":1}") ? 204 : 410);
+        shop.configure(
+                "queues: {q: {transform: {route: .key.id}, sink: {type: webhook, endpoints: true, allow_addresses: [127.0.0.0/8]}}}");
+        String server = receiver.sink().replaceFirst(".*'(http:.*)/'.*", "$1");
+        shop.db.run("SELECT rowpost.set_endpoint('q', route, ?) FROM unnest('{1,2}'::text[]) route", server + "/hush");
+        shop.insert(1, 3).run("run", "--until-idle");
+
+        assertThat(shop.run("status").out().lines()).contains("Endpoints in q: 0 failing, 1 disabled");
+        assertThat(shop.run("preview", "q").out())
+                .containsSubsequence(
+                        "would be sent",
+                        "to: " + server + "/…",
+                        "its endpoint is disabled",
+                        "would be skipped",
+                        "route: 3")
+                .doesNotContain("hush");
+        assertThat(shop.run("replay", "q", "--since", "1h", "--route", "3", "--dry-run")
+                        .out())
+                .contains("Would replay 1 event ");
+        assertThat(shop.run("requeue", "q", "--route", "1").out()).contains("Requeued 0 events");
+        assertThat(shop.run("requeue", "q", "--route", "2").out()).contains("Requeued 1 event ");
+    }
+
+    @Test
     void requeueTakesIdsOrAll() throws IOException {
         Receiver receiver = shop.webhook();
         receiver.answer(body -> 400);

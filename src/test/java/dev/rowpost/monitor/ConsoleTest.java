@@ -107,10 +107,16 @@ class ConsoleTest {
                     INSERT INTO rowpost._repair (queue_id, capture_id, kind, suspicions, paced, scope, phase, cause, state, rows_extra, last_error)
                     SELECT queue_id, id, 'repair', '{}', false, 'extra_rows', 'delete', table_name, 'waiting', 1200, 'row-data'
                     FROM rowpost._capture WHERE table_name = '%1$s';
+                    SELECT rowpost.set_endpoint('audit', route, 'http://127.0.0.1/') FROM unnest('{a,b,c}'::text[]) route;
+                    SELECT rowpost.disable_endpoint('audit', 'c');
+                    INSERT INTO rowpost._endpoint_health (endpoint_id, revision, failing_since) SELECT id, revision, now() FROM rowpost._endpoint;
                     INSERT INTO products VALUES (1), (2)""".formatted(HTML));
             eventually(() -> {
                 assertThat(cells(browser, "search", ".detail, .state"))
                         .containsExactly("view public.product_doc · 2 to build", "Outage");
+                assertThat(cells(browser, "audit", ".detail, .state"))
+                        .containsExactly(
+                                "replay running · 2 endpoints failing · 1 endpoint disabled", "Endpoints failing");
                 assertThat(browser.texts(".problem .text")).anyMatch(text -> text.contains(HTML));
                 assertThat(browser.texts(".backfill .source")).anyMatch(text -> text.contains(HTML));
                 assertThat(new Endpoint(server.url().replaceFirst("/$", "")).metrics())
@@ -118,6 +124,7 @@ class ConsoleTest {
                         .containsEntry("rowpost_queue_unbuilt{queue=search}", 2.0)
                         .containsEntry("rowpost_queue_replaying{queue=search}", 0.0)
                         .containsEntry("rowpost_queue_replaying{queue=audit}", 1.0)
+                        .containsEntry("rowpost_queue_endpoints_failing{queue=audit}", 2.0)
                         .containsEntry("rowpost_queue_awaiting_route{queue=partner}", 12.0);
             });
             assertThat(browser.texts(".backfill .rows")).contains("0 rows, 0%");

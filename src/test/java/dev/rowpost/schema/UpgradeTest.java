@@ -65,6 +65,7 @@ class UpgradeTest {
             assertSchemaGoesOn();
         }
         if (version >= 3) {
+            EndpointState.assertGoesOn(db);
             assertSafeDefaultsGoOn();
             assertRepairGoesOn();
         }

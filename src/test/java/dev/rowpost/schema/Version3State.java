@@ -10,6 +10,7 @@ final class Version3State {
 
     /** A cancelled replay, each way to leave columns out, a view in a time zone, a Kafka producer, and a repair. */
     static void fill(Database db) {
+        EndpointState.fill(db);
         db.run("""
         CREATE TABLE visit (id int PRIMARY KEY, name text, at timestamptz DEFAULT '2027-01-02 03:00Z', photo bytea);
         CREATE TABLE guest (id int PRIMARY KEY, name text, passport text DEFAULT 'secret');

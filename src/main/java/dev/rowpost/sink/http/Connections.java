@@ -2,6 +2,7 @@ package dev.rowpost.sink.http;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLContext;
@@ -16,6 +17,7 @@ import org.apache.hc.client5.http.impl.io.DefaultHttpClientConnectionOperator;
 import org.apache.hc.client5.http.impl.io.DefaultHttpResponseParserFactory;
 import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
+import org.apache.hc.client5.http.impl.routing.DefaultRoutePlanner;
 import org.apache.hc.client5.http.impl.routing.SystemDefaultRoutePlanner;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
@@ -34,34 +36,34 @@ import org.apache.hc.core5.util.TimeValue;
 /** Apache HttpClient and its pool, set up to send each request once and as it is given. It has no thread of its own. */
 final class Connections {
     /** Above what any sink has in flight, so that no request waits for the pool. */
-    private static final int MAX_OPEN = 2048;
+    private static final int MAX_OPEN = 2560;
 
     private static final TimeValue MAX_IDLE = TimeValue.ofMinutes(1);
-
-    private static final Http1Config LIMITS = Http1Config.custom()
-            .setMaxLineLength(32 * 1024)
-            .setMaxHeaderCount(256)
-            .build();
 
     private final PoolingHttpClientConnectionManager pool;
     private final CloseableHttpClient client;
     private volatile long sweptAt = System.nanoTime();
 
     /** Without {@code reuse}, each request gets a new connection. */
-    Connections(HttpOptions options, Addresses addresses, int connectMillis, boolean reuse) {
+    Connections(
+            Client.Servers servers, Optional<SSLContext> trust, Addresses addresses, int connectMillis, boolean reuse) {
+        Http1Config limits = Http1Config.custom()
+                .setMaxLineLength(servers.maxLineBytes)
+                .setMaxHeaderCount(servers.maxHeaders)
+                .build();
         pool = new PoolingHttpClientConnectionManager(
                 new DefaultHttpClientConnectionOperator(
                         socks -> addresses.newSocket(),
                         null,
                         addresses,
-                        scheme -> scheme.equalsIgnoreCase("https") ? tls(options) : null),
+                        scheme -> scheme.equalsIgnoreCase("https") ? tls(trust) : null),
                 PoolConcurrencyPolicy.STRICT,
                 PoolReusePolicy.LIFO,
                 TimeValue.NEG_ONE_MILLISECOND,
                 ManagedHttpClientConnectionFactory.builder()
-                        .http1Config(LIMITS)
+                        .http1Config(limits)
                         .responseParserFactory(
-                                new DefaultHttpResponseParserFactory(LIMITS, LenientExecutor.LINES, null))
+                                new DefaultHttpResponseParserFactory(limits, LenientExecutor.LINES, null))
                         .build());
         pool.setMaxTotal(MAX_OPEN);
         pool.setDefaultMaxPerRoute(MAX_OPEN);
@@ -72,7 +74,7 @@ final class Connections {
         client = HttpClients.custom()
                 .setConnectionManager(pool)
                 .setRequestExecutor(new LenientExecutor())
-                .setRoutePlanner(new SystemDefaultRoutePlanner(null))
+                .setRoutePlanner(servers.useProxy ? new SystemDefaultRoutePlanner(null) : new DefaultRoutePlanner(null))
                 .setConnectionReuseStrategy(
                         reuse ? DefaultClientConnectionReuseStrategy.INSTANCE : (request, response, context) -> false)
                 .addRequestInterceptorLast(
@@ -87,28 +89,31 @@ final class Connections {
                 .build();
     }
 
-    private static TlsSocketStrategy tls(HttpOptions options) {
-        SSLContext trust = options.trust().orElseGet(SSLContexts::createSystemDefault);
-        // Java's own check of a certificate's names refuses any host with an underscore.
-        HostnameVerificationPolicy checker =
-                options.host().contains("_") ? HostnameVerificationPolicy.CLIENT : HostnameVerificationPolicy.BUILTIN;
-        TlsSocketStrategy tls = new DefaultClientTlsStrategy(trust, checker, new DefaultHostnameVerifier()) {
-            /** By itself, Java names only a host with a dot to the server. */
-            @Override
-            protected void initializeSocket(SSLSocket socket) {
-                if (options.host().matches("[A-Za-z0-9-]{1,63}")) {
-                    SSLParameters parameters = socket.getSSLParameters();
-                    parameters.setServerNames(List.of(new SNIHostName(options.host())));
-                    socket.setSSLParameters(parameters);
-                }
-            }
-        };
+    private static TlsSocketStrategy tls(Optional<SSLContext> trust) {
         return (socket, host, port, attachment, context) -> {
             try {
-                return tls.upgrade(socket, host, port, attachment, context);
+                return tls(trust.orElseGet(SSLContexts::createSystemDefault), host)
+                        .upgrade(socket, host, port, attachment, context);
             } catch (SSLException e) {
                 Exchange.of(context).recordTlsFailure(e);
                 throw e;
+            }
+        };
+    }
+
+    private static TlsSocketStrategy tls(SSLContext trust, String host) {
+        // Java's own check of a certificate's names refuses any host with an underscore.
+        HostnameVerificationPolicy checker =
+                host.contains("_") ? HostnameVerificationPolicy.CLIENT : HostnameVerificationPolicy.BUILTIN;
+        return new DefaultClientTlsStrategy(trust, checker, new DefaultHostnameVerifier()) {
+            /** By itself, Java names only a host with a dot to the server. */
+            @Override
+            protected void initializeSocket(SSLSocket socket) {
+                if (host.matches("[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?")) {
+                    SSLParameters parameters = socket.getSSLParameters();
+                    parameters.setServerNames(List.of(new SNIHostName(host)));
+                    socket.setSSLParameters(parameters);
+                }
             }
         };
     }

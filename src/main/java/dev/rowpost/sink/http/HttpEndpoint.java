@@ -7,6 +7,7 @@ import java.net.Proxy;
 import java.net.ProxySelector;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -18,14 +19,9 @@ import org.apache.hc.core5.net.URIAuthority;
 
 /** One HTTP server. Its text form has no path or query, which often hold a token. */
 public final class HttpEndpoint {
-    private static final int MAX_CONNECT_MILLIS = 5000;
-    private static final int STATUS_BODY_BYTES = 64 * 1024;
-
-    private final Addresses addresses = new Addresses();
-    private final HttpOptions options;
-    private final int connectMillis;
-    private final Connections kept;
-    private final Connections fresh;
+    private final Client client;
+    private final URI url;
+    private final Map<String, String> headers;
     private final String origin;
 
     /** Takes the time allowed for a request. Connecting gets less, so that a silent host is seen to be an outage. */
@@ -35,11 +31,18 @@ public final class HttpEndpoint {
 
     /** Also takes how to show the server's address in messages. */
     public HttpEndpoint(HttpOptions options, Duration timeout, UnaryOperator<String> show) {
-        this.options = options;
-        connectMillis = (int) Math.min(MAX_CONNECT_MILLIS, timeout.toMillis() / 2 + 1);
-        kept = new Connections(options, addresses, connectMillis, true);
-        fresh = new Connections(options, addresses, connectMillis, false);
-        origin = show.apply(options.url().getScheme() + "://" + options.url().getRawAuthority());
+        this(
+                new Client(Client.Servers.CONFIGURED, new Addresses(), options.trust(), timeout),
+                options.url(),
+                options.headers(),
+                show);
+    }
+
+    HttpEndpoint(Client client, URI url, Map<String, String> headers, UnaryOperator<String> show) {
+        this.client = client;
+        this.url = url;
+        this.headers = headers;
+        origin = show.apply(url.getScheme() + "://" + url.getRawAuthority());
     }
 
     /** Begins a GET. */
@@ -51,11 +54,11 @@ public final class HttpEndpoint {
     public ClassicRequestBuilder request(String method, URI target, String contentType) {
         ClassicRequestBuilder request =
                 ClassicRequestBuilder.create(method).setUri(target).setHeader("Content-Type", contentType);
-        if (options.port() == options.defaultPort()) {
+        if (HttpOptions.port(url) == HttpOptions.defaultPort(url)) {
             // Some gateways don't match a Host header that names the default port.
             request.setAuthority(new URIAuthority(request.getAuthority().getHostName()));
         }
-        options.headers().forEach(request::setHeader);
+        headers.forEach(request::setHeader);
         return request;
     }
 
@@ -64,7 +67,7 @@ public final class HttpEndpoint {
      * fails with a {@link java.util.concurrent.TimeoutException}.
      */
     public CompletableFuture<HttpReply> send(ClassicHttpRequest request, Duration limit, int maxBodyBytes) {
-        return new Exchange(request, origin, maxBodyBytes, false).start(kept, limit, connectMillis);
+        return client.send(request, origin, limit, maxBodyBytes);
     }
 
     /**
@@ -74,25 +77,17 @@ public final class HttpEndpoint {
      * with no status is sent once more, on a new connection.
      */
     public CompletableFuture<HttpReply> sendForStatus(ClassicHttpRequest request, Duration limit) {
-        long start = System.nanoTime();
-        return new Exchange(request, origin, STATUS_BODY_BYTES, true)
-                .start(kept, limit, connectMillis)
-                .exceptionallyCompose(error -> cause(error) instanceof IOException
-                                && unreachable(error).isEmpty()
-                        ? new Exchange(request, origin, STATUS_BODY_BYTES, true)
-                                .start(fresh, limit.minusNanos(System.nanoTime() - start), connectMillis)
-                        : CompletableFuture.failedFuture(error));
+        return client.sendForStatus(request, origin, limit);
     }
 
     /** Opens a connection and closes it, sending nothing. Behind a proxy that would prove nothing, and isn't tried. */
     public void requireReachable() {
         ProxySelector proxies = ProxySelector.getDefault();
-        if (proxies != null
-                && proxies.select(options.url()).stream().anyMatch(proxy -> proxy.type() == Proxy.Type.HTTP)) {
+        if (proxies != null && proxies.select(url).stream().anyMatch(proxy -> proxy.type() == Proxy.Type.HTTP)) {
             return;
         }
         try {
-            addresses.probe(options.host(), options.port(), MAX_CONNECT_MILLIS);
+            client.addresses().probe(HttpOptions.host(url), HttpOptions.port(url), Client.MAX_CONNECT_MILLIS);
         } catch (IOException e) {
             throw outage(new Unreachable(e));
         }
@@ -114,8 +109,7 @@ public final class HttpEndpoint {
 
     /** Closes all connections, also those in use. */
     public void close() {
-        kept.close();
-        fresh.close();
+        client.close();
     }
 
     @Override

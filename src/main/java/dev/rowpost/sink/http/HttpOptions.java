@@ -7,24 +7,18 @@ import dev.rowpost.sink.Tls;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Base64;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import javax.net.ssl.SSLContext;
 
 /**
  * The options that HTTP sinks share: {@code url}, {@code headers}, {@code username}, {@code password}, {@code ca_file}.
  */
 public final class HttpOptions {
-    private static final Set<String> RESERVED =
-            Set.of("connection", "content-length", "expect", "host", "transfer-encoding", "upgrade");
-
     private final Options options;
-    private final Set<String> ownHeaders;
     private final URI url;
-    private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final FixedHeaders headers;
     private final Optional<SSLContext> trust;
 
     /** Takes the headers, in lower case, that the sink sets itself. */
@@ -35,20 +29,9 @@ public final class HttpOptions {
     /** Takes the text of {@code url}, with its placeholders filled. */
     public HttpOptions(Options options, Set<String> ownHeaders, String urlText) {
         this.options = options;
-        this.ownHeaders = ownHeaders;
         URI given = readUrl(urlText);
         url = URI.create(given.toASCIIString().replaceFirst("^([^/]*//)[^/?#]*@", "$1"));
-        options.texts("headers").forEach((name, value) -> {
-            if (!name.matches("[\\w!#$%&'*+.^`|~-]+")) {
-                throw options.invalid(
-                        "headers", "has a name that HTTP doesn't allow; write each header as Name: value");
-            }
-            String lower = name.toLowerCase(Locale.ROOT);
-            if (RESERVED.contains(lower) || ownHeaders.contains(lower)) {
-                throw options.invalid("headers." + name, "is set by Rowpost; remove it");
-            }
-            addHeader("headers." + name, name, value);
-        });
+        headers = new FixedHeaders(options, ownHeaders);
         if (given.getRawAuthority().contains("@")) {
             String login =
                     given.getAuthority().substring(0, given.getAuthority().lastIndexOf('@'));
@@ -63,18 +46,12 @@ public final class HttpOptions {
 
     /** Adds a header to every request, on behalf of this option. */
     public void addHeader(String option, String name, String value) {
-        if (!value.matches("[\\x20-\\x7E\\t]*")) {
-            throw options.invalid(option, "has a line break or a character beyond ASCII, which a header can't carry");
-        }
-        if (headers.put(name, value) != null) {
-            throw options.invalid(option, "sets the " + name + " header a second time; keep one of the two");
-        }
+        headers.add(option, name, value);
     }
 
     /** Whether Rowpost or the options set this header, so that an event must not. */
     public boolean setsHeader(String name) {
-        String lower = name.toLowerCase(Locale.ROOT);
-        return RESERVED.contains(lower) || ownHeaders.contains(lower) || headers.containsKey(name);
+        return headers.has(name);
     }
 
     /** Without the user and the password. The path and the query may still be secret. */
@@ -84,20 +61,24 @@ public final class HttpOptions {
 
     /** The URL's host. {@link URI#getHost} has none if the name has an underscore. */
     public String host() {
+        return host(url);
+    }
+
+    static String host(URI url) {
         return url.getRawAuthority().replaceFirst(":\\d*$", "");
     }
 
-    int port() {
-        String port = url.getRawAuthority().substring(host().length());
-        return port.length() > 1 ? Integer.parseInt(port.substring(1)) : defaultPort();
+    static int port(URI url) {
+        String port = url.getRawAuthority().substring(host(url).length());
+        return port.length() > 1 ? Integer.parseInt(port.substring(1)) : defaultPort(url);
     }
 
-    int defaultPort() {
+    static int defaultPort(URI url) {
         return url.getScheme().equalsIgnoreCase("https") ? 443 : 80;
     }
 
     Map<String, String> headers() {
-        return headers;
+        return headers.all();
     }
 
     Optional<SSLContext> trust() {

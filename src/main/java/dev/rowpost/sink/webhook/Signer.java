@@ -24,6 +24,17 @@ final class Signer {
 
     private final List<Webhook> secrets = new ArrayList<>();
 
+    /** Takes secrets that are known to be valid. */
+    Signer(List<String> valid) {
+        try {
+            for (String secret : valid) {
+                secrets.add(new Webhook(secret));
+            }
+        } catch (EmptyWebhookSecretException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+
     Signer(Options options) {
         if (options.text("previous_secret").isPresent()
                 && options.text("secret").isEmpty()) {

@@ -1,75 +1,161 @@
 package dev.rowpost.sink.webhook;
 
+import dev.rowpost.endpoint.EndpointSink;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/** Limits the requests in flight: {@code concurrency} for each route, and a multiple of that for all routes together. */
+/**
+ * Limits the requests in flight: {@code concurrency} for each route, and a multiple of that for all routes together.
+ *
+ * <p>Any number of endpoints may hang. So there a request that has become slow leaves the shared slots to others, and then
+ * counts only towards {@link #MAX_LOAD}. Half of that is kept for the routes that are neither slow nor failing.
+ */
 final class Slots {
     private static final int ROUTES_AT_ONCE = 8;
-    private static final int MAX_TOTAL = 1024;
+    private static final int MAX_SHARED = 1024;
+
+    /** A request has a thread, a connection and its body. It counts once, and once more for each {@link #BYTES_PER_LOAD}. */
+    private static final int MAX_LOAD = 2048;
+
+    private static final int BYTES_PER_LOAD = 16 * 1024;
+
+    /** So that a few large events don't stop all others. A claim waits for such a request, and accounts for its memory. */
+    private static final int MAX_LOAD_OF_REQUEST = 64;
+
+    private static final Duration STALL_WITH_NO_REQUEST = Duration.ofSeconds(5);
+
+    record Route(String name, boolean failing) {}
 
     private static final class InFlight {
         int requests;
+        int slow;
         long lastStart;
     }
 
     private final int perRoute;
-    private final Semaphore total;
+    private final Semaphore shared;
+    private final Optional<Duration> slowAfter;
 
     /** Has only the routes with a request in flight. */
     private final Map<String, InFlight> byRoute = new HashMap<>();
 
-    private final boolean routed;
+    private int load;
 
-    Slots(int concurrency, boolean routed) {
-        this.routed = routed;
-        perRoute = concurrency;
-        total = new Semaphore(routed ? Math.min(MAX_TOTAL, ROUTES_AT_ONCE * concurrency) : concurrency, true);
+    private Slots(int perRoute, int shared, Optional<Duration> slowAfter) {
+        this.perRoute = perRoute;
+        this.shared = new Semaphore(Math.min(MAX_SHARED, shared), true);
+        this.slowAfter = slowAfter;
     }
 
-    /** Takes a slot for any route, which must then be {@linkplain #assign assigned} or given back. */
+    static Slots forUrl(int concurrency, boolean routed) {
+        return routed
+                ? new Slots(concurrency, ROUTES_AT_ONCE * concurrency, Optional.empty())
+                : new Slots(Integer.MAX_VALUE, concurrency, Optional.empty());
+    }
+
+    static Slots forEndpoints(int concurrency) {
+        return new Slots(concurrency, ROUTES_AT_ONCE * concurrency, Optional.of(EndpointSink.PATIENCE));
+    }
+
+    /** Takes a shared slot, which must then be {@linkplain #assign assigned} or given back. */
     boolean take(Duration maxWait) throws InterruptedException {
-        return total.tryAcquire(maxWait.toNanos(), TimeUnit.NANOSECONDS);
+        return shared.tryAcquire(maxWait.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     void giveBack() {
-        total.release();
+        shared.release();
     }
 
-    /** Returns false if the route has all the requests that it may. */
-    synchronized boolean assign(String route) {
-        InFlight inFlight = byRoute.computeIfAbsent(route, name -> new InFlight());
-        if (routed && inFlight.requests == perRoute) {
-            return false;
+    /** Returns none if the route has all the requests that it may. */
+    synchronized Optional<Slot> assign(Route route) {
+        return hasRoom(route) ? Optional.of(new Slot(route.name())) : Optional.empty();
+    }
+
+    /** For a route that has no room: the time since its last request started. */
+    synchronized Duration stalledFor(Route route) {
+        InFlight inFlight = byRoute.get(route.name());
+        if (inFlight != null) {
+            return Duration.ofNanos(System.nanoTime() - inFlight.lastStart);
         }
-        inFlight.requests++;
-        inFlight.lastStart = System.nanoTime();
-        return true;
+        return hasRoom(route) ? Duration.ZERO : STALL_WITH_NO_REQUEST;
     }
 
-    synchronized void release(String route) {
-        byRoute.computeIfPresent(route, (name, inFlight) -> --inFlight.requests == 0 ? null : inFlight);
-        total.release();
-        notifyAll();
-    }
-
-    /** For how long the route has had no slot free. */
-    synchronized Duration fullFor(String route) {
-        InFlight inFlight = byRoute.get(route);
-        return inFlight == null || inFlight.requests < perRoute
-                ? Duration.ZERO
-                : Duration.ofNanos(System.nanoTime() - inFlight.lastStart);
-    }
-
-    /** Waits until some request ends, unless one of these routes has room already. */
+    /** Waits until some request ends, unless one of these routes has room already. Returns how long it waited. */
     @SuppressWarnings("WaitNotInLoop") // The caller loops.
-    synchronized void awaitRoom(Set<String> routes, Duration maxWait) throws InterruptedException {
-        if (routes.stream().noneMatch(route -> fullFor(route).isZero())) {
-            wait(maxWait.toMillis());
+    synchronized Duration awaitRoom(Set<Route> routes, Duration maxWait) throws InterruptedException {
+        if (routes.stream().anyMatch(this::hasRoom)) {
+            return Duration.ZERO;
+        }
+        long began = System.nanoTime();
+        TimeUnit.NANOSECONDS.timedWait(this, maxWait.toNanos());
+        return Duration.ofNanos(System.nanoTime() - began);
+    }
+
+    private boolean hasRoom(Route route) {
+        InFlight inFlight = byRoute.get(route.name());
+        boolean troubled = route.failing() || (inFlight != null && inFlight.slow > 0);
+        return (inFlight == null || inFlight.requests < perRoute)
+                && (slowAfter.isEmpty() || load < (troubled ? MAX_LOAD / 2 : MAX_LOAD));
+    }
+
+    /** One request's place. */
+    final class Slot {
+        private final String route;
+        private final InFlight inFlight;
+        private final CompletableFuture<Boolean> timer = new CompletableFuture<>();
+        private int ownLoad;
+        private boolean slow;
+        private boolean released;
+
+        private Slot(String route) {
+            this.route = route;
+            inFlight = byRoute.computeIfAbsent(route, name -> new InFlight());
+            inFlight.requests++;
+            inFlight.lastStart = System.nanoTime();
+        }
+
+        /** The request starts now, with a body of this size. */
+        @SuppressWarnings("FutureReturnValueIgnored") // The action doesn't throw.
+        void start(long bytes) {
+            synchronized (Slots.this) {
+                ownLoad = (int) Math.min(MAX_LOAD_OF_REQUEST, 1 + bytes / BYTES_PER_LOAD);
+                load += ownLoad;
+            }
+            slowAfter.ifPresent(time -> timer.completeOnTimeout(true, time.toNanos(), TimeUnit.NANOSECONDS)
+                    .thenRun(this::countAsSlow));
+        }
+
+        void countAsSlow() {
+            synchronized (Slots.this) {
+                if (!released && !slow) {
+                    slow = true;
+                    inFlight.slow++;
+                    shared.release();
+                }
+            }
+        }
+
+        void release() {
+            synchronized (Slots.this) {
+                released = true;
+                load -= ownLoad;
+                if (slow) {
+                    inFlight.slow--;
+                } else {
+                    shared.release();
+                }
+                if (--inFlight.requests == 0) {
+                    byRoute.remove(route);
+                }
+                Slots.this.notifyAll();
+            }
+            timer.complete(false);
         }
     }
 }

@@ -2,26 +2,24 @@ package dev.rowpost.sink.webhook;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
-import dev.rowpost.api.Table;
+import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.sink.EventBuffer;
 import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.Message;
 import dev.rowpost.sink.http.HttpEndpoint;
-import dev.rowpost.sink.http.HttpOptions;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.http.RequestTimeouts;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
@@ -31,37 +29,63 @@ import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.io.support.ClassicRequestBuilder;
 
 /**
- * Posts each event by itself. All threads share the {@link Slots}, and a request starts as soon as one is free.
+ * Posts each event by itself. All threads share the {@link Slots}, and a request starts as soon as one is free. A subclass
+ * says where an event goes, and what a failure there means.
  */
-final class WebhookSink implements Sink {
+abstract class WebhookSink implements Sink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
     private static final Duration WRAP_UP_CHECK = Duration.ofMillis(100);
 
-    /** How long a batch waits for a route whose requests don't end, before it puts that route's events off. */
-    private static final Duration MAX_ROUTE_WAIT = Duration.ofMillis(500);
-
     private static final Pattern ASCII = Pattern.compile("[\\x20-\\x7E\\t]*");
 
-    private final HttpOptions http;
-    private final RoutedUrl url;
-    private final HttpEndpoint endpoint;
-    private final Signer signer;
+    /** Where one event goes. */
+    record Target(HttpEndpoint server, URI url, Signer signer) {}
+
+    final Duration timeout;
+    final int concurrency;
     private final Optional<Duration> userTimeout;
-    private final Duration timeout;
-    private final Slots slots;
     private final int maxBodyBytes;
 
     WebhookSink(Options options) {
-        http = new HttpOptions(options, Signer.HEADERS, RoutedUrl.mark(options.requiredText("url")));
-        url = new RoutedUrl(options, http);
-        signer = new Signer(options);
         userTimeout = options.duration("timeout");
         timeout = userTimeout.orElse(DEFAULT_TIMEOUT);
-        slots = new Slots(options.number("concurrency", 1, 1024).orElse(8L).intValue(), url.isRouted());
+        concurrency = options.number("concurrency", 1, 1024).orElse(8L).intValue();
         maxBodyBytes = options.number("max_body_bytes", 1024, 1 << 30)
                 .orElse(16L << 20)
                 .intValue();
-        endpoint = new HttpEndpoint(http, timeout, RoutedUrl::unmark);
+    }
+
+    abstract Slots slots();
+
+    abstract Slots.Route routeOf(Event event);
+
+    /**
+     * Whether to put off the events of a route that has no free slot.
+     *
+     * @param stalled the time since its last request started
+     * @param idle for how long this batch has had no route with a free slot
+     */
+    abstract boolean shouldPutOff(Duration stalled, Duration idle);
+
+    abstract Target targetOf(Event event);
+
+    /** The event's URL with nothing secret in it. */
+    abstract String show(Event event);
+
+    /** Whether the sink or its options set this header, so that an event must not. */
+    abstract boolean setsHeader(String name);
+
+    /** Whether all events go to one server, so that the queue has an outage if it takes no connection. */
+    abstract boolean hasOneServer();
+
+    /** For an answer that is no success. */
+    Failure failureOf(HttpReply reply, Event event) {
+        return reply.failure();
+    }
+
+    /** For a request that got no answer. Takes what that usually means. */
+    Failure failureOf(Failure usual, Event event) {
+        return usual;
     }
 
     @Override
@@ -75,30 +99,18 @@ final class WebhookSink implements Sink {
     }
 
     @Override
-    public void check(List<Table> tables) {
-        if (!url.routesByHost()) {
-            endpoint.requireReachable();
-        }
-    }
-
-    @Override
-    public boolean isRouted() {
-        return url.isRouted();
-    }
-
-    @Override
     public Optional<String> destination(Event event) {
         headers(event);
-        return Optional.of(url.withoutSecrets(event));
+        return Optional.of(show(event));
     }
 
     private Map<String, String> headers(Event event) {
         Map<String, String> headers = new LinkedHashMap<>(Message.headers(event));
-        if (http.setsHeader("traceparent")) {
+        if (setsHeader("traceparent")) {
             headers.remove("traceparent");
         }
         headers.forEach((name, value) -> {
-            if (http.setsHeader(name)) {
+            if (setsHeader(name)) {
                 throw Failures.badHeader("transform.headers sets " + name + ", which the sink sets itself; remove it");
             } else if (!ASCII.matcher(value).matches()) {
                 throw Failures.badHeader("header " + name + " has a character beyond ASCII; encode it with @uri");
@@ -112,17 +124,14 @@ final class WebhookSink implements Sink {
         new BatchPoster(batch).run();
     }
 
-    @Override
-    public void close() {
-        endpoint.close();
-    }
-
     private final class BatchPoster {
         private final Batch batch;
+        private final Slots slots = slots();
         private final RequestTimeouts timeouts;
         private final EventBuffer buffer = new EventBuffer(maxBodyBytes, "max_body_bytes");
         private volatile boolean unreachable;
         private boolean first = true;
+        private Duration idle = Duration.ZERO;
 
         BatchPoster(Batch batch) {
             this.batch = batch;
@@ -131,35 +140,36 @@ final class WebhookSink implements Sink {
 
         /** Routes take turns, so that one with no free slot doesn't keep the others waiting. */
         void run() throws IOException, InterruptedException {
-            Map<String, Deque<Integer>> waiting = new LinkedHashMap<>();
+            Map<Slots.Route, Deque<Integer>> waiting = new LinkedHashMap<>();
             for (int i = 0; i < batch.events().size(); i++) {
-                String route = url.isRouted() ? Message.route(batch.events().get(i)) : "";
-                waiting.computeIfAbsent(route, name -> new ArrayDeque<>()).add(i);
+                waiting.computeIfAbsent(routeOf(batch.events().get(i)), route -> new ArrayDeque<>())
+                        .add(i);
             }
             while (!waiting.isEmpty()) {
-                if (url.isRouted()) {
-                    slots.awaitRoom(waiting.keySet(), WRAP_UP_CHECK);
-                }
-                for (Map.Entry<String, Deque<Integer>> route : waiting.entrySet()) {
+                for (Map.Entry<Slots.Route, Deque<Integer>> route : waiting.entrySet()) {
                     if (!takeSlot()) {
                         return;
                     }
                     advance(route.getKey(), route.getValue());
                 }
                 waiting.values().removeIf(Deque::isEmpty);
+                if (!waiting.isEmpty()) {
+                    idle = idle.plus(slots.awaitRoom(waiting.keySet(), WRAP_UP_CHECK));
+                }
             }
         }
 
-        /** Starts the route's next request in the slot just taken, or puts its events off if it hangs. */
-        private void advance(String route, Deque<Integer> events) throws IOException {
+        /** Starts the route's next request in the slot just taken, or puts its events off if it is too slow. */
+        private void advance(Slots.Route route, Deque<Integer> events) throws IOException {
             first = false;
-            if (slots.assign(route)) {
-                start(events.remove(), route);
+            Optional<Slots.Slot> slot = slots.assign(route);
+            if (slot.isPresent()) {
+                start(events.remove(), slot.get());
                 return;
             }
             slots.giveBack();
-            Duration stalled = slots.fullFor(route);
-            if (stalled.compareTo(MAX_ROUTE_WAIT) >= 0) {
+            Duration stalled = slots.stalledFor(route);
+            if (shouldPutOff(stalled, idle)) {
                 events.forEach(index -> batch.putOff(index, stalled));
                 events.clear();
             }
@@ -186,62 +196,72 @@ final class WebhookSink implements Sink {
             return unreachable || batch.shouldWrapUp();
         }
 
-        private void start(int index, String route) throws IOException {
+        private void start(int index, Slots.Slot slot) throws IOException {
             boolean started = false;
             try {
-                ClassicHttpRequest request = request(batch.events().get(index));
+                Event event = batch.events().get(index);
+                Target target = targetOf(event);
+                byte[] body = buffer.json(event);
+                ClassicHttpRequest request = request(event, target, body);
                 Duration limit = timeouts.limit();
+                slot.start(body.length);
                 batch.answerLater(
                         index,
-                        () -> endpoint.sendForStatus(request, limit)
-                                .handle((reply, error) -> error == null ? outcomeOf(reply) : outcomeOf(error, limit))
-                                .whenComplete((outcome, error) -> slots.release(route)),
+                        () -> target.server()
+                                .sendForStatus(request, limit)
+                                .handle((reply, error) -> error == null
+                                        ? outcomeOf(reply, event)
+                                        : outcomeOf(error, event, target.server(), limit))
+                                .whenComplete((outcome, error) -> slot.release()),
                         limit);
                 started = true;
-            } catch (EventRejectedException e) {
+            } catch (FailureException e) {
                 batch.fail(index, e);
             } finally {
                 if (!started) {
-                    slots.release(route);
+                    slot.release();
                 }
             }
         }
 
-        private ClassicHttpRequest request(Event event) throws IOException {
-            byte[] body = buffer.json(event);
-            ClassicRequestBuilder request = endpoint.request("POST", url.of(event), "application/json")
+        private ClassicHttpRequest request(Event event, Target target, byte[] body) {
+            ClassicRequestBuilder request = target.server()
+                    .request("POST", target.url(), "application/json")
                     .setEntity(new ByteArrayEntity(body, null));
             headers(event).forEach(request::setHeader);
-            signer.sign(request, event.id(), body);
+            target.signer().sign(request, event.id(), body);
             return request.build();
         }
 
-        private Optional<Outcome> outcomeOf(HttpReply reply) {
+        private Optional<Outcome> outcomeOf(HttpReply reply, Event event) {
             if (!reply.isSuccess()) {
-                throw new FailureException(reply.failure());
+                throw new FailureException(failureOf(reply, event));
             }
             return Optional.of(Outcome.DELIVERED);
         }
 
-        private Optional<Outcome> outcomeOf(Throwable error, Duration limit) {
-            Throwable cause = HttpEndpoint.cause(error);
-            if (cause instanceof TimeoutException) {
-                timeouts.overrun(limit, endpoint).ifPresent(failure -> {
-                    throw new FailureException(failure);
-                });
-                return Optional.empty();
-            }
-            endpoint.unreachable(cause).ifPresent(outage -> {
-                if (url.routesByHost()) {
-                    throw new FailureException(Failure.of(Failure.Kind.PROBABLY_OUTAGE, "no connection")
-                            .withMessage(outage.failure().summary())
-                            .withAdvice("Check that the receiver is up, and its name and certificate"));
-                }
-                unreachable = true;
-                throw outage;
+        private Optional<Outcome> outcomeOf(Throwable error, Event event, HttpEndpoint server, Duration limit) {
+            usualFailure(HttpEndpoint.cause(error), server, limit).ifPresent(usual -> {
+                throw new FailureException(failureOf(usual, event));
             });
-            throw new FailureException(
-                    RequestTimeouts.brokenConnection(endpoint + " gave no complete answer: " + cause));
+            return Optional.empty();
+        }
+
+        /** There is none for a request that only started too late in the claim. */
+        private Optional<Failure> usualFailure(Throwable cause, HttpEndpoint server, Duration limit) {
+            if (cause instanceof TimeoutException) {
+                return timeouts.overrun(limit, server);
+            }
+            Optional<SinkUnavailableException> outage = server.unreachable(cause);
+            if (outage.isEmpty()) {
+                return Optional.of(RequestTimeouts.brokenConnection(server + " gave no complete answer: " + cause));
+            } else if (hasOneServer()) {
+                unreachable = true;
+                throw outage.get();
+            }
+            return Optional.of(Failure.of(Failure.Kind.PROBABLY_OUTAGE, "no connection")
+                    .withMessage(outage.get().failure().summary())
+                    .withAdvice("Check that the receiver is up, and its name and certificate"));
         }
     }
 }

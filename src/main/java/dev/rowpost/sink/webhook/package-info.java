@@ -1,8 +1,9 @@
 /**
- * The {@code webhook} sink. It sends one signed POST for each event to the configured URL, and follows no redirect.
+ * The {@code webhook} sink. It sends one signed POST for each event, and follows no redirect.
  *
- * <p>Read {@code WebhookSink} first. {@code Signer} adds the headers of Standard Webhooks, {@code RoutedUrl} fills in
- * an event's route, and {@code Slots} limits the requests in flight.
+ * <p>Read {@code WebhookSink} first. {@code UrlWebhook} sends to the configured URL, in which {@code RoutedUrl} fills in
+ * an event's route, and {@code EndpointWebhook} to customers' endpoints. {@code Signer} adds the headers of Standard
+ * Webhooks, and {@code Slots} limits the requests in flight.
  */
 @NullMarked
 package dev.rowpost.sink.webhook;

@@ -12,11 +12,14 @@ sealed interface Answer {
 
     record Delivered() implements Answer {}
 
-    /** The transform left it out. For its key's order that is the same as a delivery. */
+    /** The transform left it out, or no endpoint takes it. For its key's order that is the same as a delivery. */
     record Skipped() implements Answer {}
 
     /** Where the failure's kind leaves a doubt, the blame is {@code UNKNOWN} until the claim's other answers are in. */
     record Failed(Failure failure, Evidence.Blame blame) implements Answer {}
+
+    /** Its endpoint is disabled. */
+    record Disabled() implements Answer {}
 
     /** Its request is still under way, and will have ended within the lease. */
     record Running(Duration lease) implements Answer {}

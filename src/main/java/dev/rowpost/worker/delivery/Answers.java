@@ -33,6 +33,8 @@ public final class Answers {
     private final Set<String> routes = new HashSet<>();
     private final Map<Delivery, Leases.Request> running = new LinkedHashMap<>();
     private @Nullable Failure outage;
+    private Duration waited = Duration.ZERO;
+    private int requests;
     private boolean anyAnswer;
     private boolean anyDelivered;
     private boolean lastWasDelivered;
@@ -48,15 +50,21 @@ public final class Answers {
     synchronized void resume(Delivery delivery, ParkedKeys parked) {
         leases.take(delivery.event)
                 .filter(request -> !parked.hasEarlier(delivery.event))
-                .ifPresent(request -> settle(delivery, request));
+                .ifPresent(request -> {
+                    delivery.endpoint = request.endpoint();
+                    settle(delivery, request);
+                });
     }
 
-    /** Returns whether the event may be sent on this route. If not, it has its answer. */
-    synchronized boolean admit(Delivery delivery, String route) {
-        delivery.route = route;
+    /** Returns whether the event may be sent on its route, if it has one. If not, it has its answer. */
+    synchronized boolean admit(Delivery delivery) {
+        String route = delivery.destination();
+        if (route == null) {
+            return true;
+        }
         Optional<Failure> down = health.admit(route);
         down.ifPresentOrElse(
-                cause -> delivery.answer = awaitRoute(route, cause.withMessage(cause.summary())),
+                cause -> delivery.answer = awaitRoute(delivery, cause.withMessage(cause.summary())),
                 () -> routes.add(route));
         return down.isEmpty();
     }
@@ -77,7 +85,7 @@ public final class Answers {
                 .handle((outcome, error) -> error == null
                         ? outcome.map(given -> recordInHealth(delivery, given, began))
                         : Optional.of(recordInHealth(delivery, errors.describe(error))));
-        running.put(delivery, leases.start(answer, limit));
+        running.put(delivery, leases.start(answer, limit, delivery.endpoint));
     }
 
     synchronized void addOutage(Failure thrown) {
@@ -86,9 +94,17 @@ public final class Answers {
 
     /** Waits for a call's requests. A slow one is left running, unless the worker stops or a sample needs its answer. */
     synchronized void awaitRequests(boolean stopping) {
-        running.values().forEach(leases::awaitBriefly);
+        long began = System.nanoTime();
+        if (leases.mayWait(waited, requests)) {
+            running.values().forEach(leases::awaitBriefly);
+        }
+        waited = waited.plusNanos(System.nanoTime() - began);
+        requests += running.size();
         boolean needAll = stopping
-                || (sample && !anyDelivered && running.values().stream().noneMatch(Leases.Request::isDelivered));
+                || (sample
+                        && health.routesCountForQueue()
+                        && !anyDelivered
+                        && running.values().stream().noneMatch(Leases.Request::isDelivered));
         running.forEach((delivery, request) -> {
             if (needAll || delivery.event.size() > Leases.MAX_EVENT_BYTES) {
                 request.answer().join();
@@ -140,17 +156,20 @@ public final class Answers {
 
     private void blame(Delivery delivery) {
         if (delivery.answer instanceof Answer.Failed answer && answer.blame() == Evidence.Blame.UNKNOWN) {
-            Evidence.Blame blame = health.blame(delivery.event, delivery.route);
+            Evidence.Blame blame = health.blame(delivery.event, delivery.destination());
             // In an outage an event is parked only so that an operator can read a message which the summary leaves out.
             boolean staysPending = blame == Evidence.Blame.SINK && delivery.failedAs(Failure.Kind.PROBABLY_OUTAGE);
             delivery.answer = blame == Evidence.Blame.ROUTE
-                    ? awaitRoute(Objects.requireNonNull(delivery.route), answer.failure())
+                    ? awaitRoute(delivery, answer.failure())
                     : staysPending ? null : new Answer.Failed(answer.failure(), blame);
         }
     }
 
-    private Answer awaitRoute(String route, Failure failure) {
-        Duration delay = Durations.max(health.probeDelay(route), failure.retryAfter());
+    private Answer awaitRoute(Delivery delivery, Failure failure) {
+        Duration untilProbe = delivery.endpoint != null
+                ? SinkHealth.probeDelay(delivery.endpoint)
+                : health.probeDelay(Objects.requireNonNull(delivery.route));
+        Duration delay = Durations.max(untilProbe, failure.retryAfter());
         return new Answer.Failed(
                 failure.withMessage("its route is down: " + failure.message()).withRetryAfter(delay),
                 Evidence.Blame.ROUTE);
@@ -170,7 +189,7 @@ public final class Answers {
         if (outcome.kind() != Outcome.Kind.DELIVERED) {
             return recordInHealth(delivery, Failure.of(outcome));
         }
-        health.recordSuccess(delivery.event, delivery.route, began);
+        health.recordSuccess(delivery.event, delivery.destination(), began);
         return Answer.DELIVERED;
     }
 
@@ -181,7 +200,7 @@ public final class Answers {
                     case REJECTED, AWAITS_ROW -> Evidence.Blame.EVENT;
                     case OUTAGE -> Evidence.Blame.SINK;
                     case PROBABLY_REJECTED, RETRY, PROBABLY_OUTAGE -> {
-                        health.recordFailure(delivery.event, delivery.route, failure);
+                        health.recordFailure(delivery.event, delivery.destination(), failure);
                         yield Evidence.Blame.UNKNOWN;
                     }
                 });
@@ -193,6 +212,7 @@ public final class Answers {
             return;
         }
         delivery.answer = answer;
+        delivery.fromSink = answer;
         anyAnswer = true;
         lastWasDelivered = answer instanceof Answer.Delivered;
         anyDelivered |= lastWasDelivered;

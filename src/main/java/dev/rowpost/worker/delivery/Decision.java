@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class Decision {
     private static final int FAILURES_PER_SECOND_OF_DELAY = 20;
     private static final int MAX_SECONDS_TO_SECOND_TRY = 10;
+    private static final Failure DISABLED =
+            Failure.of(Failure.Kind.REJECTED, "a disabled endpoint").withMessage("its endpoint is disabled");
 
     /**
      * What the decision depends on, besides the claim.
@@ -182,10 +184,15 @@ public final class Decision {
     }
 
     private void markByAnswer(Delivery delivery, Answer answer) {
+        if (delivery.route != null && delivery.wentThrough()) {
+            marks.routes().put(delivery.event.id(), delivery.route);
+        }
         if (answer instanceof Answer.Delivered) {
             marks.add(new Mark.Processed(delivery.event));
         } else if (answer instanceof Answer.Skipped) {
             marks.add(new Mark.Skipped(delivery.event));
+        } else if (answer instanceof Answer.Disabled) {
+            park(delivery, State.ENDPOINT_DISABLED, DISABLED, null);
         } else if (answer instanceof Answer.Running running) {
             park(delivery, State.SLOW_REQUEST, null, running.lease());
         } else if (answer instanceof Answer.PutOff putOff) {

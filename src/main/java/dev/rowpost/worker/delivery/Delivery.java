@@ -1,8 +1,9 @@
 package dev.rowpost.worker.delivery;
 
-import dev.rowpost.api.Event;
 import dev.rowpost.api.Failure;
+import dev.rowpost.endpoint.Endpoint;
 import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.transform.TransformedEvent;
 import org.jspecify.annotations.Nullable;
 
 /** One event on its way through a claim. During a call of the sink, only {@link Answers} changes it. */
@@ -16,13 +17,21 @@ public final class Delivery {
     @Nullable
     String route;
 
+    /** For a sink that has endpoints: the route's, as it was read for this event's request. */
+    @Nullable
+    Endpoint endpoint;
+
+    /** What the sink itself said, before anything was blamed. */
+    @Nullable
+    Answer fromSink;
+
     /** For a copy sink, unless the event is a replay. */
     @Nullable
     RowEvents row;
 
     /** What the transform has made of the event, until that is sent. */
     @Nullable
-    Event message;
+    TransformedEvent message;
 
     Delivery(ClaimedEvent event) {
         this.event = event;
@@ -31,6 +40,12 @@ public final class Delivery {
 
     long key() {
         return event.keyHash();
+    }
+
+    /** The name under which its route's health is kept. An endpoint that was changed starts as healthy. */
+    @Nullable
+    String destination() {
+        return endpoint == null ? route : endpoint.revision().toString();
     }
 
     /** Whether it adds a row to the copy of a table with no key. That needs no order with equal rows' events. */

@@ -1,5 +1,7 @@
 package dev.rowpost.worker.delivery;
 
+import dev.rowpost.endpoint.Endpoint;
+import dev.rowpost.endpoint.EndpointSink;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Clock;
@@ -13,6 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue's requests that outlast their claims, so that a slow key doesn't hold the others.
@@ -32,19 +35,28 @@ public final class Leases {
     /** The time to mark an answer that came at the request's limit. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
+    /** With endpoints, a claim may wait this much longer for each event that it has sent before. */
+    private static final Duration PATIENCE_PER_EVENT = Duration.ofMillis(1);
+
     /** A request for one event. Its answer never completes exceptionally. */
-    record Request(CompletableFuture<Optional<Answer>> answer, Instant began, Instant leaseEnd) {
+    record Request(
+            CompletableFuture<Optional<Answer>> answer,
+            Instant began,
+            Instant leaseEnd,
+            @Nullable Endpoint endpoint) {
         boolean isDelivered() {
             return answer.getNow(Optional.empty()).equals(Optional.of(Answer.DELIVERED));
         }
     }
 
     private final Clock clock;
+    private final boolean hasEndpoints;
     private final Map<Long, Request> byEventId = new ConcurrentHashMap<>();
     private final Deque<Duration> recentTimes = new ArrayDeque<>();
 
-    public Leases(Clock clock) {
+    public Leases(Clock clock, boolean hasEndpoints) {
         this.clock = clock;
+        this.hasEndpoints = hasEndpoints;
     }
 
     /** The events whose answers have come. An answer is forgotten once its lease has ended, as any worker may have the event. */
@@ -64,12 +76,22 @@ public final class Leases {
         byEventId.values().forEach(request -> request.answer().join());
     }
 
-    Request start(CompletableFuture<Optional<Answer>> answer, Duration limit) {
+    Request start(CompletableFuture<Optional<Answer>> answer, Duration limit, @Nullable Endpoint endpoint) {
         Instant began = clock.instant();
         return new Request(
                 answer.thenApply(given -> timed(given, began)),
                 began,
-                began.plus(limit).plus(GRACE));
+                began.plus(limit).plus(GRACE),
+                endpoint);
+    }
+
+    /**
+     * Whether a claim that has waited so long for its earlier requests waits for the next ones at all. A key's events go one
+     * after the other, so even an endpoint that answers in time could keep the claim's lanes for seconds.
+     */
+    boolean mayWait(Duration waited, int requests) {
+        return !hasEndpoints
+                || waited.compareTo(EndpointSink.PATIENCE.plus(PATIENCE_PER_EVENT.multipliedBy(requests))) < 0;
     }
 
     /** Waits until the request has ended, or has taken much longer than most. */
@@ -104,7 +126,11 @@ public final class Leases {
         return answer;
     }
 
+    /** How long most endpoints take is no reason to keep the quick ones waiting. */
     private synchronized Duration patience() {
+        if (hasEndpoints) {
+            return EndpointSink.PATIENCE;
+        }
         Duration median = recentTimes.stream()
                 .sorted()
                 .skip(recentTimes.size() / 2)

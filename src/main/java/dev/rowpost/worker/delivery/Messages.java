@@ -48,19 +48,17 @@ public record Messages(Function<ClaimedEvent, Event> decoder, Optional<Transform
         return Failure.of(Failure.Kind.REJECTED, cause).withAdvice(advice);
     }
 
-    /** Returns the message's size. If the event is skipped or fails, or its route is down, it gets an answer instead. */
-    long prepare(Delivery delivery, Answers answers) {
+    /** Returns the message's size. If the event is skipped or fails, it gets an answer instead. */
+    long prepare(Delivery delivery) {
         try {
             TransformedEvent message =
                     transform.orElseThrow().apply(decoder.apply(delivery.event)).orElse(null);
-            if (message == null) {
-                delivery.answer = new Answer.Skipped();
-            } else if (message.route() == null || answers.admit(delivery, message.route())) {
-                // Only what is sent counts towards the rate limit.
-                throttle.spend(1);
+            if (message != null) {
                 delivery.message = message;
+                delivery.route = message.route() == null ? delivery.route : message.route();
                 return message.bytes();
             }
+            delivery.answer = new Answer.Skipped();
         } catch (EventRejectedException e) {
             delivery.answer = new Answer.Failed(e.failure(), Evidence.Blame.EVENT);
         }

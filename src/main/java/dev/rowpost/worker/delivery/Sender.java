@@ -2,6 +2,7 @@ package dev.rowpost.worker.delivery;
 
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.Sink;
+import dev.rowpost.endpoint.EndpointSink;
 import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
@@ -152,7 +153,7 @@ public final class Sender {
                 Delivery delivery = next.next();
                 if (!stoppedKeys.contains(delivery.key()) && !unsent.contains(delivery.key())) {
                     anyPrepared = true;
-                    bytes += messages.prepare(delivery, answers);
+                    bytes += messages.prepare(delivery);
                     if (delivery.answer == null) {
                         ready.add(delivery);
                     } else if (!delivery.wentThrough()) {
@@ -160,10 +161,32 @@ public final class Sender {
                     }
                 }
             }
-            call(ready);
+            call(admit(ready, unsent));
             stoppedKeys.addAll(unsent);
             ready.forEach(delivery -> delivery.message = null);
         }
+    }
+
+    /** Leaves out the events that their routes don't take now. It adds the keys that this stops to {@code unsent}. */
+    private List<Delivery> admit(List<Delivery> ready, Set<Long> unsent) {
+        if (sink instanceof EndpointSink) {
+            EndpointSteps.assign(claim, ready);
+        }
+        List<Delivery> admitted = new ArrayList<>(ready.size());
+        Set<Long> refused = new HashSet<>();
+        for (Delivery delivery : ready) {
+            if (refused.contains(delivery.key())) {
+                continue;
+            } else if (delivery.answer == null && answers.admit(delivery)) {
+                // Only what is sent counts towards the rate limit.
+                messages.throttle().spend(1);
+                admitted.add(delivery);
+            } else if (!delivery.wentThrough()) {
+                refused.add(delivery.key());
+            }
+        }
+        unsent.addAll(refused);
+        return admitted;
     }
 
     private void call(List<Delivery> wanted) {

@@ -1,36 +1,57 @@
 package dev.rowpost.worker.flow;
 
 import dev.rowpost.api.Failure;
+import dev.rowpost.endpoint.Endpoint;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.State;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link Evidence} and the {@link Breaker} of a queue, and of the routes that it has used most recently. A routed
+ * The {@link Evidence} and the {@link Breaker} of a queue, and of its routes that have failed most recently. A routed
  * event's answer counts for both. So one route's outage leaves the others alone, and many routes' is the queue's.
+ * Customers' endpoints have nothing in common, so there an answer counts only for its route.
  */
 public final class SinkHealth {
-    private static final int MAX_ROUTES = 1000;
+    private static final int MAX_ROUTES = 5000;
     private static final int EVENTS_REMEMBERED = 20_000;
     private static final int EVENTS_REMEMBERED_PER_ROUTE = 500;
+    private static final int EVENTS_REMEMBERED_IN_ALL_ROUTES = 100_000;
     private static final Duration MAX_PROBE_DELAY = Duration.ofSeconds(30);
     private static final int OUTAGE_TIME_PER_PROBE_DELAY = 4;
 
-    private record Destination(Evidence evidence, Breaker breaker) {}
+    /** Thousands of endpoints may be down for days. */
+    private static final Duration MIN_ENDPOINT_PROBE_DELAY = Duration.ofSeconds(5);
+
+    private static final Duration MAX_ENDPOINT_PROBE_DELAY = Duration.ofMinutes(10);
+
+    private record Destination(Evidence evidence, Breaker breaker, AtomicInteger remembered) {
+        Destination(Clock clock, int maxRemembered) {
+            this(new Evidence(clock, maxRemembered), new Breaker(clock), new AtomicInteger());
+        }
+    }
 
     private final Clock clock;
+    private final boolean hasEndpoints;
     private final Destination queue;
     private final Map<String, Destination> routes = new LinkedHashMap<>(16, 0.75f, true);
+    private int rememberedInRoutes;
 
-    public SinkHealth(String name, Clock clock) {
+    public SinkHealth(String name, Clock clock, boolean hasEndpoints) {
         this.clock = clock;
-        queue = new Destination(new Evidence(clock, EVENTS_REMEMBERED), new Breaker(clock));
+        this.hasEndpoints = hasEndpoints;
+        queue = new Destination(clock, EVENTS_REMEMBERED);
         queue.breaker().logFor(name);
+    }
+
+    public boolean routesCountForQueue() {
+        return !hasEndpoints;
     }
 
     /** The queue's. */
@@ -45,7 +66,10 @@ public final class SinkHealth {
 
     /** Returns the outage that keeps an event of this route from being sent now. If there is none, end with {@link #endCall}. */
     public Optional<Failure> admit(String route) {
-        Destination to = of(route);
+        Destination to = find(route);
+        if (to == null) {
+            return Optional.empty();
+        }
         // While only a few keys have failed, each other key is tried, since it may show that the route works.
         boolean denied = to.breaker().acquirePermission() == Breaker.Permission.DENIED;
         return denied && to.evidence().manyKeysFail() ? to.evidence().outage() : Optional.empty();
@@ -54,8 +78,9 @@ public final class SinkHealth {
     /** Takes {@link Evidence#now()} from when the request began. */
     public void recordSuccess(ClaimedEvent event, @Nullable String route, long began) {
         queue.evidence().recordSuccess(event, began);
-        if (route != null) {
-            of(route).evidence().recordSuccess(event, began);
+        Destination to = route == null ? null : event.is(State.ROUTE_DOWN) ? add(route) : find(route);
+        if (to != null) {
+            to.evidence().recordSuccess(event, began);
         }
     }
 
@@ -64,10 +89,10 @@ public final class SinkHealth {
             queue.evidence().recordFailure(event, failure, null);
             return;
         }
-        Evidence own = of(route).evidence();
+        Evidence own = add(route).evidence();
         boolean wasDown = event.is(State.ROUTE_DOWN) || own.outage().isPresent();
         own.recordFailure(event, failure, null);
-        if (!wasDown) {
+        if (!wasDown && !hasEndpoints) {
             // What a status usually means, and a Retry-After, speak of the route alone.
             queue.evidence()
                     .recordFailure(event, failure.withKind(Failure.Kind.RETRY).withRetryAfter(Duration.ZERO), route);
@@ -77,12 +102,16 @@ public final class SinkHealth {
 
     /** For the event's last failure. A routed event is blamed only if the queue's evidence agrees with its route's. */
     public Evidence.Blame blame(ClaimedEvent event, @Nullable String route) {
-        Evidence.Blame inQueue = queue.evidence().blame(event);
+        Evidence.Blame inQueue = hasEndpoints && route != null
+                ? Evidence.Blame.EVENT
+                : queue.evidence().blame(event);
         if (route == null || inQueue == Evidence.Blame.SINK) {
             return inQueue;
         }
         // To a route's own evidence, the route is the sink.
-        Evidence.Blame inRoute = of(route).evidence().blame(event);
+        Destination to = find(route);
+        Evidence.Blame inRoute =
+                to == null ? Evidence.Blame.UNKNOWN : to.evidence().blame(event);
         return inRoute == Evidence.Blame.SINK
                 ? Evidence.Blame.ROUTE
                 : inRoute == Evidence.Blame.EVENT ? inQueue : inRoute;
@@ -90,21 +119,41 @@ public final class SinkHealth {
 
     /** Gives the breaker of a route, or with null of the queue, the result of a claim that has sent it events. */
     public void endCall(@Nullable String route) {
-        Destination to = route == null ? queue : of(route);
-        to.evidence().outage().ifPresentOrElse(to.breaker()::recordOutage, to.breaker()::recordSuccess);
+        Destination to = route == null ? queue : find(route);
+        if (to != null) {
+            to.evidence().outage().ifPresentOrElse(to.breaker()::recordOutage, to.breaker()::recordSuccess);
+        }
     }
 
     /** How long a route that is down waits for its next probe. */
     public Duration probeDelay(String route) {
-        return Durations.min(MAX_PROBE_DELAY, of(route).breaker().outageTime().dividedBy(OUTAGE_TIME_PER_PROBE_DELAY));
+        Destination to = find(route);
+        Duration outage = to == null ? Duration.ZERO : to.breaker().outageTime();
+        return Durations.min(MAX_PROBE_DELAY, outage.dividedBy(OUTAGE_TIME_PER_PROBE_DELAY));
     }
 
-    /** A route that was forgotten starts as healthy. */
-    private synchronized Destination of(String route) {
-        Destination found = routes.computeIfAbsent(
-                route, name -> new Destination(new Evidence(clock, EVENTS_REMEMBERED_PER_ROUTE), new Breaker(clock)));
-        if (routes.size() > MAX_ROUTES) {
-            routes.remove(routes.keySet().iterator().next());
+    /** The same for an endpoint. The source knows since when it fails, so a worker's restart changes nothing. */
+    public static Duration probeDelay(Endpoint endpoint) {
+        Duration half = endpoint.failingFor().orElse(Duration.ZERO).dividedBy(2);
+        return Durations.max(MIN_ENDPOINT_PROBE_DELAY, Durations.min(MAX_ENDPOINT_PROBE_DELAY, half));
+    }
+
+    /** Null for a route that hasn't failed or was forgotten, which counts as healthy. */
+    private synchronized @Nullable Destination find(String route) {
+        return routes.get(route);
+    }
+
+    /** Makes room for one more of the route's events, by forgetting the routes that were used least recently. */
+    private synchronized Destination add(String route) {
+        Destination found = routes.computeIfAbsent(route, name -> new Destination(clock, EVENTS_REMEMBERED_PER_ROUTE));
+        if (found.remembered().get() < EVENTS_REMEMBERED_PER_ROUTE) {
+            found.remembered().incrementAndGet();
+            rememberedInRoutes++;
+        }
+        Iterator<Destination> oldest = routes.values().iterator();
+        while (routes.size() > MAX_ROUTES || rememberedInRoutes > EVENTS_REMEMBERED_IN_ALL_ROUTES) {
+            rememberedInRoutes -= oldest.next().remembered().get();
+            oldest.remove();
         }
         return found;
     }

@@ -97,7 +97,7 @@ class DecisionTest {
                 sink,
                 null,
                 new Deadline(clock, Duration.ofMinutes(1), () -> false),
-                new Answers(health, new Leases(clock), new ErrorLog("q"), PLAN),
+                new Answers(health, new Leases(clock, false), new ErrorLog("q"), PLAN),
                 new Messages(
                         event -> TestEvents.emitted(event.id(), "t", "k", null),
                         Optional.empty(),
@@ -139,7 +139,7 @@ class DecisionTest {
         ParkedKeys parked = new ParkedKeys(byHash);
         Clock clock = Clock.fixed(Instant.EPOCH, ZoneOffset.UTC);
         return new Sent(
-                sender(sink, new SinkHealth("q", clock), clock).send(events, parked, PLAN),
+                sender(sink, new SinkHealth("q", clock, false), clock).send(events, parked, PLAN),
                 parked,
                 new Decision.Rules(forCopy, RETRY, random.nextBoolean(), Duration.ZERO, false));
     }
@@ -219,7 +219,7 @@ class DecisionTest {
                         null,
                         TestEvents.raw(id, Op.UPDATE, Map.of("k", "1"), Map.of("k", "1"), null)))
                 .toList();
-        SinkHealth health = new SinkHealth("q", Clock.fixed(Instant.EPOCH, ZoneOffset.UTC));
+        SinkHealth health = new SinkHealth("q", Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), false);
         AtomicInteger readings = new AtomicInteger();
         InstantSource time = () -> {
             if (readings.getAndIncrement() == readingsBeforeSuccess) {

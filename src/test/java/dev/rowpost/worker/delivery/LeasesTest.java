@@ -13,7 +13,7 @@ class LeasesTest {
     private static final ClaimedEvent EVENT = new ClaimedEvent(7, 7, (short) 0, "", 0, 1, 1, null, null);
 
     private final SkippingClock clock = new SkippingClock();
-    private final Leases leases = new Leases(clock);
+    private final Leases leases = new Leases(clock, false);
     private final CompletableFuture<Optional<Answer>> answer = new CompletableFuture<>();
 
     LeasesTest() {
@@ -21,7 +21,7 @@ class LeasesTest {
     }
 
     private Duration leaseAfter(Duration time) {
-        Leases.Request request = leases.start(answer, Duration.ofSeconds(15));
+        Leases.Request request = leases.start(answer, Duration.ofSeconds(15), null);
         clock.skip(time);
         leases.awaitBriefly(request);
         return leases.keep(EVENT, request);

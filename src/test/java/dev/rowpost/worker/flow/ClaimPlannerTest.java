@@ -27,7 +27,7 @@ class ClaimPlannerTest {
     }
 
     private static Marks processed(List<ClaimedEvent> events) {
-        return new Marks(events, List.of(), List.of(), Map.of());
+        return new Marks(events, List.of(), List.of(), Map.of(), Map.of());
     }
 
     private ClaimPlan next() {

@@ -68,6 +68,14 @@ final class Scenarios {
                     "4 worker processes beside 1, on a webhook that takes 20 ms",
                     oneBuildAtATime(WebhookScaling::run)),
             new Scenario(
+                    "endpoints",
+                    "10,000 customers' endpoints that take 20 ms, beside a bare HTTP client",
+                    oneBuildAtATime(ManyEndpoints::rate)),
+            new Scenario(
+                    "endpoints-down",
+                    "the others' latency while a tenth of 10,000 endpoints hang and a tenth refuse connections",
+                    oneBuildAtATime(ManyEndpoints::latency)),
+            new Scenario(
                     "transform", "1 million events to a file through a jq body, beside none", PartnerFeed::transform),
             new Scenario(
                     "replay",
