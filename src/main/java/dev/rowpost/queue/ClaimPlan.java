@@ -35,6 +35,8 @@ public record ClaimPlan(
         OLDEST,
         /** The first event of each of several keys, spread over the tables. */
         SAMPLE,
+        /** Only those whose lease has ended, to mark their late answers. */
+        ANSWERED,
         /** A batch of a {@link Cut}, or of the parked events that go with it. */
         CUT,
         /** The one that has killed each worker that took it. It is left unread. */

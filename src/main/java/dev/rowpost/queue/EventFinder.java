@@ -54,6 +54,9 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
             // It goes by size, so that one large event doesn't crowd out the other keys.
             return run("find sample", () -> upToBytes(sample(), EVENT.SIZE, EVENT.ID));
         }
+        if (plan.kind() == ClaimPlan.Kind.ANSWERED) {
+            return run("find answered", () -> upToBytes(answered(), EVENT.ID));
+        }
         if (plan.kind() == ClaimPlan.Kind.CUT) {
             // It is wanted only if it has all events, so their order doesn't matter.
             return run("find any", () -> heads().limit(Sql.parameter("events", INTEGER)));
@@ -84,6 +87,18 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
 
     private Select<?> oldest() {
         return heads().orderBy(FILLS, EVENT.ID).limit(Sql.parameter("events", INTEGER));
+    }
+
+    private Select<?> answered() {
+        ParkedTable parked = open.queue().parked().as(EVENT.getName());
+        return select(COLUMNS)
+                .from(parked)
+                .where(
+                        parked.REASON.eq(inline(State.SLOW_REQUEST.reason())),
+                        parked.LANE.eq(DSL.any(Sql.parameter("lanes", SMALLINT.array()))),
+                        parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
+                .orderBy(EVENT.ID)
+                .limit(Sql.parameter("events", INTEGER));
     }
 
     /** The first events of some keys. Tables take turns, and each gives its oldest keys, its newest and random ones. */

@@ -40,7 +40,7 @@ record FlowControl(
         boolean hasEndpoints = assignment.sink() instanceof EndpointSink;
         return new FlowControl(
                 clock,
-                new ClaimPlanner(assignment.maxEventsPerClaim(), bytes, assignment.claimTimeout()),
+                new ClaimPlanner(assignment.maxEventsPerClaim(), bytes, assignment.claimTimeout(), hasEndpoints),
                 new Poller(clock),
                 new SourceHealth(assignment.queue(), clock),
                 new SinkHealth(assignment.queue(), clock, hasEndpoints),

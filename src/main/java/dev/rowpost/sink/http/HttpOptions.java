@@ -10,12 +10,15 @@ import java.util.Base64;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
 
 /**
  * The options that HTTP sinks share: {@code url}, {@code headers}, {@code username}, {@code password}, {@code ca_file}.
  */
 public final class HttpOptions {
+    private static final Pattern PORT = Pattern.compile(":\\d*$");
+
     private final Options options;
     private final URI url;
     private final FixedHeaders headers;
@@ -65,7 +68,7 @@ public final class HttpOptions {
     }
 
     static String host(URI url) {
-        return url.getRawAuthority().replaceFirst(":\\d*$", "");
+        return PORT.matcher(url.getRawAuthority()).replaceFirst("");
     }
 
     static int port(URI url) {

@@ -22,7 +22,8 @@ import java.util.stream.Stream;
  *
  * <p>A claim's size follows the sink's speed: it starts small and grows to what the sink takes in about a second. While
  * the worker keeps up, a claim locks every lane that has events. In a backlog it locks only a few, and leaves the others
- * to other threads and workers.
+ * to other threads and workers. Late answers then get short claims of their own, in turn with the others. Otherwise the lanes
+ * that have slow requests would come first again and again.
  *
  * <p>A probe takes a sample of keys instead of the oldest events, because those may be the ones at fault. So does the
  * claim after one in which most events failed, so that a flood of bad rows doesn't starve another table.
@@ -38,10 +39,14 @@ public final class ClaimPlanner {
     private static final int EVENTS_PER_LANE_IN_BACKLOG = 2500;
     private static final int FRACTION_THAT_IS_BACKLOG = 8;
 
+    /** With endpoints nearly every claim waits for a slow one, so a claim for each lane would make a round take seconds. */
+    private static final int LANES_WITH_ENDPOINTS = 4;
+
     private final int maxSize;
     private final long maxBytes;
     private final Duration startWindow;
     private final BatchSize size;
+    private final boolean hasEndpoints;
 
     /** The size of the next claim, if that is to be a sample, or else zero. */
     private int nextSample;
@@ -52,12 +57,19 @@ public final class ClaimPlanner {
     private boolean oneLaneNext;
     private boolean slowSink = true;
     private boolean backlog;
+    private boolean lastTookAnswers;
 
-    public ClaimPlanner(int maxSize, long maxBytes, Duration claimTimeout) {
+    public ClaimPlanner(int maxSize, long maxBytes, Duration claimTimeout, boolean hasEndpoints) {
+        this.hasEndpoints = hasEndpoints;
         this.maxSize = maxSize;
         this.maxBytes = maxBytes;
         startWindow = Deadline.startWindow(claimTimeout);
         size = new BatchSize(1, FIRST_SIZE, maxSize, Durations.min(startWindow.dividedBy(2), Duration.ofSeconds(1)));
+    }
+
+    /** Whether the next claim is to look for late answers. */
+    public synchronized boolean takesAnswers() {
+        return !lastTookAnswers;
     }
 
     /**
@@ -66,6 +78,11 @@ public final class ClaimPlanner {
      * @param resumed the lanes that the claim has locked already, which come first
      */
     public synchronized ClaimPlan plan(int laneCount, boolean probe, List<Short> resumed) {
+        lastTookAnswers = backlog && !probe && !resumed.isEmpty();
+        if (lastTookAnswers) {
+            int lanes = Math.min(resumed.size(), maxLanes);
+            return new ClaimPlan(ClaimPlan.Kind.ANSWERED, resumed, lanes, maxSize, ClaimPlan.LANE_DEPTH, 0, maxBytes, Set.of());
+        }
         boolean sample = (probe || nextSample > 0) && resumed.isEmpty();
         int events = Math.min(maxSize, probe ? PROBE_SIZE : sample ? nextSample : size.get());
         nextSample = 0;
@@ -91,7 +108,9 @@ public final class ClaimPlanner {
      * on all of a claim's lanes, so a lane that is claimed singly must be the only one.
      */
     public synchronized Optional<ClaimPlan> fit(ClaimPlan plan, List<Lane> lanes) {
-        nextLane = lanes.get(lanes.size() - 1).number() + 1;
+        if (plan.kind() != ClaimPlan.Kind.ANSWERED) {
+            nextLane = lanes.get(lanes.size() - 1).number() + 1;
+        }
         boolean singly = lanes.stream().anyMatch(Lane::isClaimedSingly);
         if (singly && lanes.size() > 1) {
             maxLanes = 1;
@@ -136,6 +155,9 @@ public final class ClaimPlanner {
     /** Learns from a claim that has sent events, and has met no outage. */
     public synchronized void recordClaim(
             ClaimPlan plan, List<Lane> lanes, List<ClaimedEvent> events, Marks marks, Duration took) {
+        if (plan.kind() == ClaimPlan.Kind.ANSWERED) {
+            return;
+        }
         List<Mark.Parked> failed =
                 marks.parked().stream().filter(mark -> mark.failure() != null).toList();
         long failures = failed.stream()
@@ -169,7 +191,7 @@ public final class ClaimPlanner {
         long fit = maxBytes * 9 / 10 * events.size() / Math.max(1, bytes);
         size.shrinkTo(bytes >= maxBytes ? fit : Math.max(FIRST_SIZE, fit));
         // The end of one lane's backlog is not the end of the others'.
-        boolean othersWait = plan.leavesLanes()
+        boolean othersWait = !hasEndpoints && plan.leavesLanes()
                 && lanes.size() == plan.maxLanes()
                 && isSlow()
                 && marked >= plan.maxEvents() / FRACTION_THAT_IS_BACKLOG;
@@ -220,9 +242,8 @@ public final class ClaimPlanner {
 
     private int lanesInBacklog(int laneCount) {
         int events = size.get();
-        return Math.max(
-                Math.max(1, Math.min(events / EVENTS_PER_LANE_IN_BACKLOG, laneCount / 4)),
-                events / ClaimPlan.LANE_DEPTH);
+        int wanted = hasEndpoints ? LANES_WITH_ENDPOINTS : events / EVENTS_PER_LANE_IN_BACKLOG;
+        return Math.max(Math.max(1, Math.min(wanted, laneCount / 4)), events / ClaimPlan.LANE_DEPTH);
     }
 
     /** Whether a full claim would keep other workers waiting, and costs little to read again. */

@@ -17,7 +17,7 @@ class ClaimPlannerTest {
     private static final int LANES = 16;
     private static final ClaimedEvent EVENT = new ClaimedEvent(1, 1, (short) 0, "", 0, 1, 1, null, null);
 
-    private final ClaimPlanner planner = new ClaimPlanner(10_000, 8 << 20, Duration.ofSeconds(30));
+    private final ClaimPlanner planner = new ClaimPlanner(10_000, 8 << 20, Duration.ofSeconds(30), false);
 
     private static List<Lane> lanes(ClaimPlan plan, int crashes) {
         return plan.laneOrder().stream()
@@ -49,6 +49,21 @@ class ClaimPlannerTest {
                     Duration.ofSeconds(size).dividedBy(eventsASecond));
         }
         return sizes;
+    }
+
+    @Test
+    void inABacklogLateAnswersGetEverySecondClaimAndTakeNoLanesTurn() {
+        assertThat(sharesAFullClaim()).isTrue();
+        List<Short> served = new ArrayList<>();
+        for (int claim = 0; claim < 2 * LANES; claim++) {
+            ClaimPlan plan = planner.plan(LANES, false, planner.takesAnswers() ? List.of((short) 3, (short) 9) : List.of());
+            List<Lane> locked = lanes(plan, 0);
+            if (planner.fit(plan, locked).orElseThrow().kind() == ClaimPlan.Kind.OLDEST) {
+                locked.forEach(lane -> served.add(lane.number()));
+            }
+        }
+
+        assertThat(served).hasSize(LANES).doesNotHaveDuplicates();
     }
 
     private boolean sharesAFullClaim() {

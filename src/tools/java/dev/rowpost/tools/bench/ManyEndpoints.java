@@ -71,18 +71,22 @@ final class ManyEndpoints {
         }
     }
 
-    /** It measures from the worker's start, so it includes finding out which endpoints are down. */
+    /** The warm-up has only healthy endpoints, so the measurement includes finding out which are down. */
     static void latency(Build build) throws Exception {
         Bench bench = build.bench();
-        String title = "The others at " + LIVE_RATE + " events a second, while 1,000 endpoints hang and 1,000 refuse";
+        int rate = bench.scaled(LIVE_RATE);
+        String title = "The others at " + rate + " events a second, while 1,000 endpoints hang and 1,000 refuse";
         try (CustomerServer server = new CustomerServer()) {
             Database source = withEndpoints(
                     build,
                     "CASE c %% 10 WHEN 0 THEN '%1$s/hangs/' WHEN 1 THEN 'http://127.0.0.1:%2$d/' ELSE '%1$s/ok/' END"
                             .formatted(server.url(), Child.freePort()));
             try (Child worker = build.jar().startWorker(source, Child.freePort(), QUEUES)) {
+                source.run("SELECT count(" + EMIT + ") FROM generate_series(0, " + (ENDPOINTS - 1) + ") n, abs(n) customer WHERE n % 10 > 1");
+                Wait.until("the warm-up's events arrive", PATIENCE, () -> server.arrivals().size() == ENDPOINTS * 8 / 10);
+                server.reset();
                 bench.once(new Contestant(build.name(), round -> {
-                    double[] millis = healthyLatencies(source, server, bench.duration(Duration.ofMinutes(2)));
+                    double[] millis = healthyLatencies(source, server, rate, bench.duration(Duration.ofMinutes(2)));
                     worker.requireAlive();
                     round.record(Metric.cost(title + ", p99", "ms"), millis[(int) (millis.length * 0.99)]);
                     round.record(Metric.cost(title + ", median", "ms"), millis[millis.length / 2]);
@@ -137,13 +141,13 @@ final class ManyEndpoints {
     }
 
     /** From the time at which each write was due to its request, sorted. */
-    private static double[] healthyLatencies(Database source, CustomerServer server, Duration time) {
+    private static double[] healthyLatencies(Database source, CustomerServer server, int rate, Duration time) {
         Map<Long, Long> due = new HashMap<>();
         try (Session writer = source.session().run("SET synchronous_commit = off")) {
             Random random = new Random(1);
             long start = System.nanoTime();
-            for (long n = 0; n < time.toMillis() * LIVE_RATE / 1000; n++) {
-                long dueAt = start + n * 1_000_000_000 / LIVE_RATE;
+            for (long n = 0; n < time.toMillis() * rate / 1000; n++) {
+                long dueAt = start + n * 1_000_000_000 / rate;
                 Wait.nanos(dueAt - System.nanoTime());
                 int customer = random.nextInt(ENDPOINTS);
                 if (customer % 10 > 1) {
