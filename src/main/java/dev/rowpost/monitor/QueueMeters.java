@@ -58,7 +58,7 @@ public final class QueueMeters {
             queueGauge(queue, "views", "Captured views", row -> row.views().size());
             queueGauge(queue, "unbuilt", "Pending changes whose documents aren't built yet", QueueStatus::unbuilt);
             queueGauge(
-                    queue, "endpoints.failing", "Endpoints whose last request failed", QueueStatus::endpointsFailing);
+                    queue, "endpoints.failing", "Endpoints whose last requests failed", QueueStatus::endpointsFailing);
             queueGauge(queue, "endpoints.disabled", "Endpoints that are sent nothing", QueueStatus::endpointsDisabled);
             queueGauge(queue, "replaying", "1 while a replay runs", row -> row.replaying() ? 1 : 0);
             queueGauge(queue, "awaiting.route", "Keys that wait for a route that is down", QueueStatus::awaitingRoute);

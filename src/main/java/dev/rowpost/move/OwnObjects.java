@@ -9,6 +9,7 @@ final class OwnObjects {
                 OR c.relname ~ ('^_(active_producer|backfill|backfill_skip|capture|captured_schema|change|grant|history'
                     || '|installation|lane|lent_schema|lent_sequence|link|parked|pending|producer|queue|replay'
                     || '|seal|seen_definition|segment|shape|since_crash|stale|suspicion|view|view_failure)(_id_seq)?$')
+                OR c.relname IN ('endpoints', '_endpoint', '_endpoint_health', '_endpoint_state', '_remembered')
                 OR c.relname ~ '^_(check_pace|copy_id|copy_state|cut|repair|repair_id_seq|repair_key|unexplained_key)$'
                 OR c.relname ~ '^_(follow_failure|left_out|new_copy|new_partition)(_id_seq)?$'
                 OR c.relname ~ '^_(change_in_part|open_view_part|view_pointer_\\d+)$'
@@ -28,6 +29,7 @@ final class OwnObjects {
                 AND NOT CASE d.classid
                     WHEN 'pg_class'::regclass THEN (SELECT %s FROM pg_class c WHERE c.oid = d.objid)
                     WHEN 'pg_proc'::regclass THEN (SELECT starts_with(proname, '_') OR proname IN ('accept_copy', 'alter_queue', 'backfill',
+                        'set_endpoint', 'rotate_endpoint_secret', 'disable_endpoint', 'enable_endpoint', 'drop_endpoint',
                         'cancel_backfill', 'cancel_repair', 'cancel_replay', 'confirm_repair',
                         'capture', 'capture_schema', 'capture_view', 'create_queue', 'discard', 'drop_queue', 'emit',
                         'grant_access', 'pause', 'purge', 'replay', 'requeue', 'resume', 'revoke_access', 'uncapture')
@@ -35,7 +37,7 @@ final class OwnObjects {
                     WHEN 'pg_operator'::regclass THEN EXISTS (
                         SELECT FROM pg_operator p JOIN pg_depend code ON (code.classid, code.objid) = ('pg_proc'::regclass, p.oprcode)
                         JOIN pg_extension e ON e.oid = code.refobjid WHERE p.oid = d.objid AND code.deptype = 'e' AND extname = 'hstore')
-                    ELSE (o.type, o.identity) IN (('type', 'rowpost._image'), ('extension', 'hstore')) END""".formatted(RELATION);
+                    ELSE (o.type, o.identity) IN (('type', 'rowpost._image'), ('type', 'rowpost._queue_name'), ('extension', 'hstore')) END""".formatted(RELATION);
 
     private OwnObjects() {}
 }

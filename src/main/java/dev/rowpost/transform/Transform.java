@@ -62,6 +62,7 @@ public final class Transform {
         }
         return Optional.of(new TransformedEvent(
                 event,
+                json.size(),
                 part("body", input, value -> JsonValues.write(value).getBytes(UTF_8)),
                 part("route", input, Transform::route),
                 part("key", input, Transform::key),

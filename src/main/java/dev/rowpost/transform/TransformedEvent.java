@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** An event with the results of its transform. Its JSON is the body; all else that {@link Event} has is unchanged. */
 public final class TransformedEvent implements Event {
     private final Event event;
+    private final int eventBytes;
     private final byte @Nullable [] body;
     private final @Nullable String route;
     private final @Nullable String messageKey;
@@ -24,21 +25,24 @@ public final class TransformedEvent implements Event {
 
     TransformedEvent(
             Event event,
+            int eventBytes,
             byte @Nullable [] body,
             @Nullable String route,
             @Nullable String messageKey,
             Map<String, String> headers) {
-        this(event, body, route, messageKey, headers, null);
+        this(event, eventBytes, body, route, messageKey, headers, null);
     }
 
     private TransformedEvent(
             Event event,
+            int eventBytes,
             byte @Nullable [] body,
             @Nullable String route,
             @Nullable String messageKey,
             Map<String, String> headers,
             @Nullable Endpoint endpoint) {
         this.event = event;
+        this.eventBytes = eventBytes;
         this.body = body;
         this.route = route;
         this.messageKey = messageKey;
@@ -48,7 +52,7 @@ public final class TransformedEvent implements Event {
 
     /** The same event with its route's endpoint, for a sink that has endpoints. */
     public TransformedEvent to(Endpoint endpoint) {
-        return new TransformedEvent(event, body, route, messageKey, headers, endpoint);
+        return new TransformedEvent(event, eventBytes, body, route, messageKey, headers, endpoint);
     }
 
     public @Nullable Endpoint endpoint() {
@@ -65,6 +69,11 @@ public final class TransformedEvent implements Event {
 
     public Map<String, String> headers() {
         return headers;
+    }
+
+    /** About how much memory the event beneath takes, however small the body is. */
+    public int eventBytes() {
+        return eventBytes;
     }
 
     /** About how much memory the results take. */

@@ -57,7 +57,8 @@ final class ClaimProcessor implements Claims {
         Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.stop()::isSet);
         try (claim) {
             // The events whose late answers have come go first.
-            List<Short> resumed = claim.endLeases(flow.planner().takesAnswers() ? flow.leases().answered() : List.of());
+            List<Short> resumed = claim.endLeases(
+                    flow.planner().takesAnswers() ? flow.leases().answered() : List.of());
             return process(claim, flow.planner().plan(store.laneCount(), probe, resumed), deadline, memory);
         } catch (DataAccessException | ClaimLostException e) {
             flow.planner().recordLostClaim(deadline.hasPassed());

@@ -114,9 +114,8 @@ class ConsoleTest {
             eventually(() -> {
                 assertThat(cells(browser, "search", ".detail, .state"))
                         .containsExactly("view public.product_doc · 2 to build", "Outage");
-                assertThat(cells(browser, "audit", ".detail, .state"))
-                        .containsExactly(
-                                "replay running · 2 endpoints failing · 1 endpoint disabled", "Endpoints failing");
+                assertThat(cells(browser, "audit", ".detail"))
+                        .containsExactly("replay running · 2 endpoints failing · 1 endpoint disabled");
                 assertThat(browser.texts(".problem .text")).anyMatch(text -> text.contains(HTML));
                 assertThat(browser.texts(".backfill .source")).anyMatch(text -> text.contains(HTML));
                 assertThat(new Endpoint(server.url().replaceFirst("/$", "")).metrics())

@@ -124,7 +124,7 @@ class TransformTest {
     void aRouteInAHostIsOneLabelBeforeAFixedDomain() {
         Sink sink = Workers.sink(Map.of("type", "webhook", "url", "https://s-{route}.example.com/secret"));
         Function<String, Event> routed = route -> new TransformedEvent(
-                TestEvents.table("public", "t", "id bigint").insert(1), null, route, null, Map.of());
+                TestEvents.table("public", "t", "id bigint").insert(1), 0, null, route, null, Map.of());
 
         assertThat(sink.destination(routed.apply("north-1"))).hasValue("https://s-north-1.example.com/…");
         for (String route : List.of("a.b", "a/", "a@b", "a:1", "a#", "a\n", "é", "a-", "a".repeat(62))) {
@@ -152,7 +152,7 @@ class TransformTest {
         Event event = TestEvents.table("public", "t", "id bigint").insert(1);
 
         assertThat(Stream.of("a_b", "a.b", "a>b")
-                        .map(route -> subject.of(new TransformedEvent(event, null, route, null, Map.of()))))
+                        .map(route -> subject.of(new TransformedEvent(event, 0, null, route, null, Map.of()))))
                 .doesNotHaveDuplicates()
                 .startsWith("t.a_b")
                 .allMatch(name -> name.matches("t\\.a_b(-\\w{8})?"));

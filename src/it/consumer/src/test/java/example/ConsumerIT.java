@@ -170,6 +170,7 @@ class ConsumerIT {
                 "io.nats.client.Nats",
                 "redis.clients.jedis.Jedis",
                 "com.standardwebhooks.Webhook",
+                "inet.ipaddr.IPAddress",
                 "org.apache.hc.client5.http.classic.HttpClient"
             })
     void inheritsNoLibraryThatItDoesNotNeed(String name) {

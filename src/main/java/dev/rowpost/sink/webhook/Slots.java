@@ -20,13 +20,13 @@ final class Slots {
     private static final int ROUTES_AT_ONCE = 8;
     private static final int MAX_SHARED = 1024;
 
-    /** A request has a thread, a connection and its body. It counts once, and once more for each {@link #BYTES_PER_LOAD}. */
+    /** A request has a thread, a connection, its event and its body. It counts once, and once more for each {@link #BYTES_PER_LOAD}. */
     private static final int MAX_LOAD = 2048;
 
     private static final int BYTES_PER_LOAD = 16 * 1024;
 
     /** So that a few large events don't stop all others. A claim waits for such a request, and accounts for its memory. */
-    private static final int MAX_LOAD_OF_REQUEST = 64;
+    private static final int MAX_LOAD_OF_REQUEST = 128;
 
     private static final Duration STALL_WITH_NO_REQUEST = Duration.ofSeconds(5);
 
@@ -120,7 +120,7 @@ final class Slots {
             inFlight.lastStart = System.nanoTime();
         }
 
-        /** The request starts now, with a body of this size. */
+        /** The request starts now, and keeps this much memory. */
         @SuppressWarnings("FutureReturnValueIgnored") // The action doesn't throw.
         void start(long bytes) {
             synchronized (Slots.this) {

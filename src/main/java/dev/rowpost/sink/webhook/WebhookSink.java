@@ -14,6 +14,7 @@ import dev.rowpost.sink.Message;
 import dev.rowpost.sink.http.HttpEndpoint;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.http.RequestTimeouts;
+import dev.rowpost.transform.TransformedEvent;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -204,7 +205,7 @@ abstract class WebhookSink implements Sink {
                 byte[] body = buffer.json(event);
                 ClassicHttpRequest request = request(event, target, body);
                 Duration limit = timeouts.limit();
-                slot.start(body.length);
+                slot.start((long) body.length + (event instanceof TransformedEvent message ? message.eventBytes() : 0));
                 batch.answerLater(
                         index,
                         () -> target.server()

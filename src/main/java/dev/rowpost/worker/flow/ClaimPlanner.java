@@ -81,7 +81,8 @@ public final class ClaimPlanner {
         lastTookAnswers = backlog && !probe && !resumed.isEmpty();
         if (lastTookAnswers) {
             int lanes = Math.min(resumed.size(), maxLanes);
-            return new ClaimPlan(ClaimPlan.Kind.ANSWERED, resumed, lanes, maxSize, ClaimPlan.LANE_DEPTH, 0, maxBytes, Set.of());
+            return new ClaimPlan(
+                    ClaimPlan.Kind.ANSWERED, resumed, lanes, maxSize, ClaimPlan.LANE_DEPTH, 0, maxBytes, Set.of());
         }
         boolean sample = (probe || nextSample > 0) && resumed.isEmpty();
         int events = Math.min(maxSize, probe ? PROBE_SIZE : sample ? nextSample : size.get());
@@ -191,7 +192,8 @@ public final class ClaimPlanner {
         long fit = maxBytes * 9 / 10 * events.size() / Math.max(1, bytes);
         size.shrinkTo(bytes >= maxBytes ? fit : Math.max(FIRST_SIZE, fit));
         // The end of one lane's backlog is not the end of the others'.
-        boolean othersWait = !hasEndpoints && plan.leavesLanes()
+        boolean othersWait = !hasEndpoints
+                && plan.leavesLanes()
                 && lanes.size() == plan.maxLanes()
                 && isSlow()
                 && marked >= plan.maxEvents() / FRACTION_THAT_IS_BACKLOG;

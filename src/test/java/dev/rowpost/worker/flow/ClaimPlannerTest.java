@@ -56,7 +56,8 @@ class ClaimPlannerTest {
         assertThat(sharesAFullClaim()).isTrue();
         List<Short> served = new ArrayList<>();
         for (int claim = 0; claim < 2 * LANES; claim++) {
-            ClaimPlan plan = planner.plan(LANES, false, planner.takesAnswers() ? List.of((short) 3, (short) 9) : List.of());
+            ClaimPlan plan =
+                    planner.plan(LANES, false, planner.takesAnswers() ? List.of((short) 3, (short) 9) : List.of());
             List<Lane> locked = lanes(plan, 0);
             if (planner.fit(plan, locked).orElseThrow().kind() == ClaimPlan.Kind.OLDEST) {
                 locked.forEach(lane -> served.add(lane.number()));

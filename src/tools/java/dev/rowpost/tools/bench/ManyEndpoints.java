@@ -82,8 +82,12 @@ final class ManyEndpoints {
                     "CASE c %% 10 WHEN 0 THEN '%1$s/hangs/' WHEN 1 THEN 'http://127.0.0.1:%2$d/' ELSE '%1$s/ok/' END"
                             .formatted(server.url(), Child.freePort()));
             try (Child worker = build.jar().startWorker(source, Child.freePort(), QUEUES)) {
-                source.run("SELECT count(" + EMIT + ") FROM generate_series(0, " + (ENDPOINTS - 1) + ") n, abs(n) customer WHERE n % 10 > 1");
-                Wait.until("the warm-up's events arrive", PATIENCE, () -> server.arrivals().size() == ENDPOINTS * 8 / 10);
+                source.run("SELECT count(" + EMIT + ") FROM generate_series(0, " + (ENDPOINTS - 1)
+                        + ") n, abs(n) customer WHERE n % 10 > 1");
+                Wait.until(
+                        "the warm-up's events arrive",
+                        PATIENCE,
+                        () -> server.arrivals().size() == ENDPOINTS * 8 / 10);
                 server.reset();
                 bench.once(new Contestant(build.name(), round -> {
                     double[] millis = healthyLatencies(source, server, rate, bench.duration(Duration.ofMinutes(2)));
