@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** The sink with {@code endpoints: true}. Each event comes with its customer's URL, secrets and headers. */
 final class EndpointWebhook extends WebhookSink implements EndpointSink {
-    private static final Duration DEFAULT_GIVE_UP = Duration.ofHours(120);
+    private static final Duration DEFAULT_GIVE_UP = Duration.ofDays(5);
     private static final int GONE_STATUS = 410;
 
     /** A shorter word in a header's value is no secret, and hiding it would garble an answer. */

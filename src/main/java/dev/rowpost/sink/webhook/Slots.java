@@ -25,16 +25,18 @@ final class Slots {
 
     private static final int BYTES_PER_LOAD = 16 * 1024;
 
-    /** So that a few large events don't stop all others. A claim waits for such a request, and accounts for its memory. */
-    private static final int MAX_LOAD_OF_REQUEST = 128;
+    /** A route whose events add this much starts no further request, so that one customer's large events don't stop all others. */
+    private static final int MAX_LOAD_OF_ROUTE = MAX_LOAD / 8;
 
-    private static final Duration STALL_WITH_NO_REQUEST = Duration.ofSeconds(5);
+    /** A failing route that has no room and no request isn't worth waiting for. */
+    private static final Duration STALL_WHILE_FAILING = Duration.ofSeconds(5);
 
     record Route(String name, boolean failing) {}
 
     private static final class InFlight {
         int requests;
         int slow;
+        int load;
         long lastStart;
     }
 
@@ -83,7 +85,7 @@ final class Slots {
         if (inFlight != null) {
             return Duration.ofNanos(System.nanoTime() - inFlight.lastStart);
         }
-        return hasRoom(route) ? Duration.ZERO : STALL_WITH_NO_REQUEST;
+        return route.failing() ? STALL_WHILE_FAILING : Duration.ZERO;
     }
 
     /** Waits until some request ends, unless one of these routes has room already. Returns how long it waited. */
@@ -99,9 +101,10 @@ final class Slots {
 
     private boolean hasRoom(Route route) {
         InFlight inFlight = byRoute.get(route.name());
+        boolean hasMemory = inFlight == null || inFlight.load - inFlight.requests < MAX_LOAD_OF_ROUTE;
         boolean troubled = route.failing() || (inFlight != null && inFlight.slow > 0);
         return (inFlight == null || inFlight.requests < perRoute)
-                && (slowAfter.isEmpty() || load < (troubled ? MAX_LOAD / 2 : MAX_LOAD));
+                && (slowAfter.isEmpty() || (hasMemory && load < (troubled ? MAX_LOAD / 2 : MAX_LOAD)));
     }
 
     /** One request's place. */
@@ -124,8 +127,9 @@ final class Slots {
         @SuppressWarnings("FutureReturnValueIgnored") // The action doesn't throw.
         void start(long bytes) {
             synchronized (Slots.this) {
-                ownLoad = (int) Math.min(MAX_LOAD_OF_REQUEST, 1 + bytes / BYTES_PER_LOAD);
+                ownLoad = (int) (1 + bytes / BYTES_PER_LOAD);
                 load += ownLoad;
+                inFlight.load += ownLoad;
             }
             slowAfter.ifPresent(time -> timer.completeOnTimeout(true, time.toNanos(), TimeUnit.NANOSECONDS)
                     .thenRun(this::countAsSlow));
@@ -145,6 +149,7 @@ final class Slots {
             synchronized (Slots.this) {
                 released = true;
                 load -= ownLoad;
+                inFlight.load -= ownLoad;
                 if (slow) {
                     inFlight.slow--;
                 } else {

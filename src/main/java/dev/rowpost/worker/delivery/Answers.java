@@ -106,7 +106,7 @@ public final class Answers {
                         && !anyDelivered
                         && running.values().stream().noneMatch(Leases.Request::isDelivered));
         running.forEach((delivery, request) -> {
-            if (needAll || delivery.event.size() > Leases.MAX_EVENT_BYTES) {
+            if (needAll || !leases.mayOutlastClaim(delivery.event)) {
                 request.answer().join();
             }
             settle(delivery, request);

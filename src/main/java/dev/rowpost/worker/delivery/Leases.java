@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Leases {
     /** A request that outlasts its claim is outside the memory budget, so a larger event's is waited for. */
-    static final int MAX_EVENT_BYTES = 1 << 20;
+    private static final int MAX_EVENT_BYTES = 1 << 20;
 
     private static final Duration MIN_PATIENCE = Duration.ofMillis(500);
     private static final int PATIENCE_IN_MEDIANS = 4;
@@ -92,6 +92,11 @@ public final class Leases {
     boolean mayWait(Duration waited, int requests) {
         return !hasEndpoints
                 || waited.compareTo(EndpointSink.PATIENCE.plus(PATIENCE_PER_EVENT.multipliedBy(requests))) < 0;
+    }
+
+    /** A sink with endpoints limits the memory of its open requests itself. */
+    boolean mayOutlastClaim(ClaimedEvent event) {
+        return hasEndpoints || event.size() <= MAX_EVENT_BYTES;
     }
 
     /** Waits until the request has ended, or has taken much longer than most. */

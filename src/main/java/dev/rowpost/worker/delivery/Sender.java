@@ -177,7 +177,8 @@ public final class Sender {
         for (Delivery delivery : ready) {
             if (refused.contains(delivery.key())) {
                 continue;
-            } else if (delivery.answer == null && answers.admit(delivery)) {
+            }
+            if (delivery.answer == null && answers.admit(delivery)) {
                 // Only what is sent counts towards the rate limit.
                 messages.throttle().spend(1);
                 admitted.add(delivery);

@@ -136,10 +136,14 @@ class EndpointsTest {
             hooks.add("hangs" + n);
             hooks.emit("hangs" + n, 1, 2, 3);
         }
+        hooks.add("hangs-on-large");
+        DB.run(
+                "SELECT rowpost.emit(?, 'large', 'k', jsonb_build_object('customer', 'hangs-on-large', 'n', repeat('x', 1100000)))",
+                hooks.queue);
         hooks.add("up");
         SteppedWorker worker = hooks.emit("up", 1).worker(Map.of("concurrency", 1), Customers.LOOPBACK);
 
-        await().until(() -> worker.pass() >= 0 && hooks.receiver.requests().size() == 11);
+        await().until(() -> worker.pass() >= 0 && hooks.receiver.requests().size() == 12);
         assertThat(hooks.bodiesAt("up")).containsExactly("31");
 
         release.countDown();
@@ -148,7 +152,7 @@ class EndpointsTest {
             worker.drain();
             return hooks.events("status").stream().allMatch("processed"::equals);
         });
-        assertThat(hooks.receiver.requests()).hasSize(31);
+        assertThat(hooks.receiver.requests()).hasSize(32);
     }
 
     @Test

@@ -40,4 +40,10 @@ class SlotsTest {
                 .as("about 32 MB")
                 .isEqualTo(34);
     }
+
+    @Test
+    void oneEndpointsLargeEventsLeaveRoomForOthers() throws InterruptedException {
+        assertThat(fill(n -> new Slots.Route("large", false), 5_000_000)).isOne();
+        assertThat(fill(n -> new Slots.Route("other" + n, false), 100)).isGreaterThan(1700);
+    }
 }
