@@ -136,6 +136,34 @@ END)),
     FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
 );
 
+CREATE TABLE rowpost._endpoint (
+    id uuid NOT NULL DEFAULT gen_random_uuid(),
+    queue_id integer NOT NULL,
+    route text NOT NULL,
+    revision uuid NOT NULL DEFAULT gen_random_uuid(),
+    url text NOT NULL,
+    secret text NOT NULL,
+    previous_secret text,
+    previous_until timestamp with time zone,
+    types text[],
+    headers jsonb NOT NULL,
+    disabled boolean NOT NULL DEFAULT false,
+    PRIMARY KEY (id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE,
+    UNIQUE (queue_id, route)
+);
+
+CREATE TABLE rowpost._endpoint_health (
+    endpoint_id uuid NOT NULL,
+    revision uuid NOT NULL,
+    failing_since timestamp with time zone,
+    last_failure_at timestamp with time zone,
+    last_error text,
+    last_success_at timestamp with time zone,
+    FOREIGN KEY (endpoint_id) REFERENCES rowpost._endpoint(id) ON DELETE CASCADE,
+    PRIMARY KEY (endpoint_id)
+);
+
 CREATE TABLE rowpost._follow_failure (
     id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
     queue_id integer NOT NULL,
@@ -180,7 +208,8 @@ CREATE TABLE rowpost._history (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean NOT NULL DEFAULT false
+    replayed boolean NOT NULL DEFAULT false,
+    route text
 );
 
 CREATE TABLE rowpost._history_1 (
@@ -202,8 +231,10 @@ CREATE TABLE rowpost._history_1 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean NOT NULL DEFAULT false
+    replayed boolean NOT NULL DEFAULT false,
+    route text
 ) PARTITION BY LIST (slot);
+CREATE INDEX _history_1_route_idx ON ONLY rowpost._history_1 USING btree (route) WHERE (route IS NOT NULL);
 
 CREATE TABLE rowpost._installation (
     only_row boolean NOT NULL DEFAULT true,
@@ -331,7 +362,7 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -374,7 +405,7 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -386,6 +417,7 @@ CREATE INDEX _parked_1_route_next_attempt_at_key_hash_idx ON rowpost._parked_1 U
 CREATE INDEX _parked_1_reason_idx ON rowpost._parked_1 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
 CREATE INDEX _parked_1_key_hash_idx ON rowpost._parked_1 USING btree (key_hash) WHERE (status = 'leased'::text);
 CREATE INDEX _parked_1_key_hash_idx1 ON rowpost._parked_1 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
+CREATE INDEX _parked_1_route_status_next_attempt_at_idx ON rowpost._parked_1 USING btree (route, status, next_attempt_at) WHERE (route IS NOT NULL);
 
 CREATE TABLE rowpost._pending (
     id bigint NOT NULL,
@@ -448,6 +480,14 @@ CREATE TABLE rowpost._queue (
     UNIQUE (name),
     PRIMARY KEY (id),
     CHECK ((repair = ANY (ARRAY['exact'::text, 'keep_extra'::text, 'off'::text])))
+);
+
+CREATE TABLE rowpost._remembered (
+    capture_id integer NOT NULL,
+    digest bytea NOT NULL,
+    image rowpost._image NOT NULL,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._view(capture_id) ON DELETE CASCADE,
+    PRIMARY KEY (capture_id, digest)
 );
 
 CREATE TABLE rowpost._repair (
@@ -645,6 +685,7 @@ CREATE TABLE rowpost._view (
     last_error text,
     time_zone text NOT NULL DEFAULT 'UTC'::text,
     settings jsonb NOT NULL DEFAULT '{}'::jsonb,
+    remember text[] NOT NULL DEFAULT '{}'::text[],
     FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
     PRIMARY KEY (capture_id)
 );
@@ -689,6 +730,17 @@ CREATE VIEW rowpost._all_events (
     route text
 );
 
+CREATE VIEW rowpost._endpoint_state (
+    queue_id integer,
+    route text,
+    url text,
+    types text[],
+    state text,
+    failing_since timestamp with time zone,
+    last_error text,
+    last_success_at timestamp with time zone
+);
+
 -- Each backfill: running, done (no row of it is still pending), failed or cancelled.
 CREATE VIEW rowpost.backfills (
     id bigint,
@@ -716,7 +768,21 @@ CREATE VIEW rowpost.captures (
     enabled boolean,
     send_new_columns boolean,
     verified_at timestamp with time zone,
-    rows_extra bigint
+    rows_extra bigint,
+    remember text[]
+);
+
+-- Each customer's endpoint, and whether it is active, failing or disabled. It shows no secret or header.
+CREATE VIEW rowpost.endpoints (
+    queue text,
+    route text,
+    url text,
+    types text[],
+    state text,
+    waiting bigint,
+    failing_since timestamp with time zone,
+    last_error text,
+    last_success_at timestamp with time zone
 );
 
 -- Every event, from pending to the end of keep_processed. Set the status of a parked one to pending or discarded.
@@ -781,7 +847,9 @@ CREATE VIEW rowpost.queues (
     repair text,
     applying bigint,
     applied bigint,
-    scheduled bigint
+    scheduled bigint,
+    endpoints_failing bigint,
+    endpoints_disabled bigint
 );
 
 -- The last repairs of each copied table: running, waiting for an operator, done or cancelled.
@@ -838,7 +906,7 @@ CREATE FUNCTION rowpost.capture(queue text, source regclass, columns text[] DEFA
 CREATE FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[] DEFAULT '{}'::text[], follow boolean DEFAULT NULL::boolean) RETURNS TABLE(source text, captured boolean, reason text);
 
 -- Keeps a queue's destination equal to a view, by triggers on its tables. Returns the links. Repeating it is harmless.
-CREATE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb DEFAULT NULL::jsonb, replace boolean DEFAULT false, time_zone text DEFAULT NULL::text, always boolean DEFAULT NULL::boolean) RETURNS TABLE(base_table text, query text, derived boolean);
+CREATE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb DEFAULT NULL::jsonb, replace boolean DEFAULT false, time_zone text DEFAULT NULL::text, always boolean DEFAULT NULL::boolean, remember text[] DEFAULT NULL::text[]) RETURNS TABLE(base_table text, query text, derived boolean);
 
 -- Lets a waiting repair delete the rows that only the copy has. Returns how many it may delete; if it finds more, it waits again.
 CREATE FUNCTION rowpost.confirm_repair(queue text, source regclass) RETURNS bigint;
@@ -846,8 +914,14 @@ CREATE FUNCTION rowpost.confirm_repair(queue text, source regclass) RETURNS bigi
 -- Creates a queue. Repeating it is harmless. Lanes are fixed; a keep_processed of 0 keeps no history.
 CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval, repair text DEFAULT 'exact'::text) RETURNS void;
 
+-- Sends an endpoint nothing more. Its events fail, and are kept for enable_endpoint.
+CREATE FUNCTION rowpost.disable_endpoint(queue text, route text) RETURNS void;
+
 -- Discards failed, retrying, leased, held or scheduled events, and returns how many. Events that were held behind them become pending.
 CREATE FUNCTION rowpost.discard(queue text, ids bigint[]) RETURNS bigint;
+
+-- Removes an endpoint and its secrets. Its undelivered events are skipped.
+CREATE FUNCTION rowpost.drop_endpoint(queue text, route text) RETURNS void;
 
 -- Drops a queue with its triggers and history. Undelivered events need force.
 CREATE FUNCTION rowpost.drop_queue(queue text, force boolean DEFAULT false) RETURNS void;
@@ -857,6 +931,9 @@ CREATE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) RET
 
 -- The same, but the event is scheduled until deliver_at.
 CREATE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb, deliver_at timestamp with time zone) RETURNS bigint;
+
+-- Enables an endpoint, and requeues its failed and retrying events. Returns how many.
+CREATE FUNCTION rowpost.enable_endpoint(queue text, route text) RETURNS bigint;
 
 -- Lets leases end this long from now. Returns how many receipts were still good.
 CREATE FUNCTION rowpost.extend_lease(queue text, receipts text[], lease interval) RETURNS bigint;
@@ -883,7 +960,7 @@ CREATE FUNCTION rowpost.purge(queue text) RETURNS void;
 CREATE FUNCTION rowpost.receive(queue text, max_events integer DEFAULT 100, lease interval DEFAULT '00:00:30'::interval) RETURNS SETOF rowpost._received;
 
 -- Sends processed and skipped events from history again, with their first ids, and returns how many. It needs since or ids.
-CREATE FUNCTION rowpost.replay(queue text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, source text DEFAULT NULL::text, ids bigint[] DEFAULT NULL::bigint[]) RETURNS bigint;
+CREATE FUNCTION rowpost.replay(queue text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, source text DEFAULT NULL::text, ids bigint[] DEFAULT NULL::bigint[], route text DEFAULT NULL::text) RETURNS bigint;
 
 -- Makes all failed and retrying events pending, with the events held behind them, and resets their attempts. Returns how many.
 CREATE FUNCTION rowpost.requeue(queue text) RETURNS bigint;
@@ -891,11 +968,20 @@ CREATE FUNCTION rowpost.requeue(queue text) RETURNS bigint;
 -- Makes these failed or retrying events pending, with the events held behind them, and resets their attempts. Returns how many.
 CREATE FUNCTION rowpost.requeue(queue text, ids bigint[]) RETURNS bigint;
 
+-- Requeues the failed and retrying events of one route, or those of them that are in ids. Returns how many.
+CREATE FUNCTION rowpost.requeue(queue rowpost._queue_name, ids bigint[] DEFAULT NULL::bigint[], route text DEFAULT NULL::text) RETURNS bigint;
+
 -- Lets workers deliver a paused queue again.
 CREATE FUNCTION rowpost.resume(queue text) RETURNS void;
 
 -- Takes an access level from a role, on one queue or on all.
 CREATE FUNCTION rowpost.revoke_access(role text, access text, queue text DEFAULT NULL::text) RETURNS void;
+
+-- Gives an endpoint a new secret, and returns it. During the overlap, requests are also signed with the old one.
+CREATE FUNCTION rowpost.rotate_endpoint_secret(queue text, route text, overlap interval DEFAULT '24:00:00'::interval) RETURNS text;
+
+-- Adds or changes the endpoint of a route. What is left out stays as it is. Returns the secret if it has made one.
+CREATE FUNCTION rowpost.set_endpoint(queue text, route text, url text, secret text DEFAULT NULL::text, types text[] DEFAULT NULL::text[], headers jsonb DEFAULT NULL::jsonb) RETURNS text;
 
 -- Has publish emit these types to a queue. A type may end in *. Repeating it is harmless.
 CREATE FUNCTION rowpost.subscribe(queue text, types text[]) RETURNS void;

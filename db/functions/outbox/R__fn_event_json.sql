@@ -12,7 +12,7 @@ RETURN CASE op WHEN 'm' THEN to_jsonb(key OPERATOR(rowpost.->) 'key') ELSE rowpo
 
 CREATE OR REPLACE FUNCTION rowpost._event_before(op "char", image rowpost._image, was rowpost._image, is_of_view boolean) RETURNS jsonb
 LANGUAGE sql STABLE
-RETURN CASE WHEN is_of_view THEN NULL WHEN op = 'u' THEN rowpost._jsonb(image OPERATOR(rowpost.||) was) WHEN op = 'd' THEN rowpost._jsonb(image) END;
+RETURN CASE WHEN is_of_view THEN rowpost._jsonb(was) WHEN op = 'u' THEN rowpost._jsonb(image OPERATOR(rowpost.||) was) WHEN op = 'd' THEN rowpost._jsonb(image) END;
 
 CREATE OR REPLACE FUNCTION rowpost._event_after(op "char", image rowpost._image) RETURNS jsonb
 LANGUAGE sql STABLE

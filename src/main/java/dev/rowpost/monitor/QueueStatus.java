@@ -22,7 +22,9 @@ public record QueueStatus(
         long leased,
         long scheduled,
         @Nullable Long applying,
-        @Nullable Long applied) {
+        @Nullable Long applied,
+        long endpointsFailing,
+        long endpointsDisabled) {
     /** {@code paused}, {@code outage} or {@code active}. */
     public String state() {
         return paused ? "paused" : outage != null ? "outage" : "active";
@@ -48,6 +50,8 @@ public record QueueStatus(
                 .with("leased", leased)
                 .with("scheduled", scheduled)
                 .with("applying", applying)
-                .with("applied", applied);
+                .with("applied", applied)
+                .with("endpoints_failing", endpointsFailing)
+                .with("endpoints_disabled", endpointsDisabled);
     }
 }

@@ -76,6 +76,13 @@ CREATE TYPE rowpost._next_event AS (
 
 
 --
+-- Name: _queue_name; Type: DOMAIN; Schema: rowpost; Owner: -
+--
+
+CREATE DOMAIN rowpost._queue_name AS text;
+
+
+--
 -- Name: _received; Type: TYPE; Schema: rowpost; Owner: -
 --
 
@@ -448,14 +455,23 @@ CREATE FUNCTION rowpost._advance_routes(queue_id integer, took bytea[], parked b
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
+    SET enable_sort TO 'off'
     SET jit TO 'off'
     AS $_$
 DECLARE
     one record;
 BEGIN
-    FOR one IN
-        SELECT _from_utf8(route) AS route, sum(taken) AS taken, max(delay_ms) * interval '1 ms' AS delay
-        FROM (SELECT unnest(took), 1, 0 UNION ALL SELECT unnest(parked), 0, unnest(delays_ms)) marked (route, taken, delay_ms) GROUP BY marked.route
+    -- Most routes have no waiting event, and one statement finds that out for all of them.
+    FOR one IN EXECUTE format($sql$
+        WITH routes AS MATERIALIZED (
+            SELECT _from_utf8(route) AS route, sum(taken) AS taken, max(delay_ms) * interval '1 ms' AS delay
+            FROM (SELECT unnest($1), 1, 0 UNION ALL SELECT unnest($2), 0, unnest($3)) marked (route, taken, delay_ms) GROUP BY marked.route
+        )
+        SELECT routes.*, reason FROM routes, LATERAL (
+            SELECT reason, next_attempt_at FROM _parked_%s WHERE _waits_for_route(reason, route) AND route = routes.route
+            ORDER BY next_attempt_at, key_hash LIMIT 1
+        ) first WHERE taken > 0 OR next_attempt_at IS NULL
+        $sql$, queue_id) USING took, parked, delays_ms
     LOOP
         IF one.taken = 0 THEN
             PERFORM _schedule_probe(queue_id, one.route, greatest(one.delay, '1 s'));
@@ -464,7 +480,7 @@ BEGIN
                 UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() + $3 WHERE id = ANY (ARRAY(
                     SELECT id FROM _parked_%1$s WHERE _waits_for_route(reason, route) AND route = $1 AND next_attempt_at IS NULL
                     ORDER BY next_attempt_at, key_hash LIMIT $2 FOR UPDATE SKIP LOCKED))
-                $sql$, queue_id) USING one.route, greatest(100, 2 * one.taken), one.delay;
+                $sql$, queue_id) USING one.route, greatest(CASE one.reason WHEN 'route_down' THEN 100 END, 2 * one.taken), one.delay;
         END IF;
     END LOOP;
 END $_$;
@@ -1301,6 +1317,20 @@ END $$;
 
 
 --
+-- Name: _cancel_9(text, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cancel_9(type text, key_text text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _discard_scheduled(9, coalesce(ids, ARRAY(
+        SELECT id FROM _scheduled_9 WHERE key_hash = _emitted_key_hash(key_text) AND key -> 'key' = key_text AND image -> 'type' = type)));
+END $$;
+
+
+--
 -- Name: _cancel_refused_rows(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -1380,21 +1410,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17791'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17870'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17791'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17870'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17791'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17870'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17791'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17870'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -1411,7 +1441,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17791", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17791", "name": "public.products", "epoch": "17791 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17870", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17870", "name": "public.products", "epoch": "17870 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1517,12 +1547,166 @@ CREATE FUNCTION rowpost._capture_10() RETURNS trigger
     SET lc_monetary TO 'C'
     AS $$
 DECLARE
+    op "char";
+    key _image;
+    image _image;  -- the new row, or the deleted one
+    was _image;    -- an update's old values, where they differ
+    context text;
+    hash bigint;
+    event_id bigint;
+    slot bigint;
+    usual boolean; -- the change makes at most one event, from OLD and NEW alone
+    outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
+    reborn boolean; -- a nested statement may have given OLD's key to a row again
+    ignored text;
+BEGIN
+    IF TG_OP = 'UPDATE' THEN
+        op := 'u';
+        image := # NEW;
+        was := ((# OLD) - '{photo}'::text[]) - image;
+        usual := image ?& '{id}'::text[] AND _has_names('18807'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        IF NOT usual THEN
+            usual := image ?& '{id}'::text[] AND _has_names('18807'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+                AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on');
+            ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_10', 'on', true) END;
+        END IF;
+    ELSIF TG_OP = 'INSERT' THEN
+        op := 'c';
+        image := # NEW;
+        usual := image ?& '{id}'::text[] AND _has_names('18807'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+            AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on');
+    ELSIF TG_OP = 'DELETE' THEN
+        op := 'd';
+        image := # OLD;
+        usual := image ?& '{id}'::text[] AND _has_names('18807'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_10', true), '')::bigint
+                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
+        ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_10', 'on', true) END;
+    ELSE
+        PERFORM _capture_truncate(10, TG_RELID);
+        RETURN NULL;
+    END IF;
+
+    IF NOT usual THEN
+        IF op <> 'd' THEN
+            outdated := CASE WHEN (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on') THEN NEW.ctid END;
+        END IF;
+        IF op <> 'c' THEN
+            reborn := coalesce(nullif(current_setting('rowpost.born_10', true), '')::bigint
+                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
+        END IF;
+        FOR op, key, image, was, hash IN
+            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18807", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "794"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "794"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+                CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
+        LOOP
+            IF current_setting('rowpost.context', true) <> '' THEN
+                context := _context();
+            END IF;
+            event_id := _next_event_id();
+            slot := pg_sequence_last_value('rowpost._pointer_7');
+            IF slot = 1 THEN
+                INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '10',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
+            ELSIF slot = 2 THEN
+                INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '10',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
+            ELSIF slot = 3 THEN
+                INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '10',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
+            ELSE
+                FOUND := false;
+            END IF;
+            IF NOT FOUND THEN
+                INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '10',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_7'));
+            END IF;
+            IF op = 'c' AND TG_OP <> 'DELETE' THEN
+                ignored := set_config('rowpost.born_10', greatest(nullif(current_setting('rowpost.born_10', true), '')::bigint,
+                    CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
+                IF current_setting('transaction_isolation') = 'serializable' THEN
+                    ignored := _remember_key(hash, TG_RELID, NEW.ctid);
+                END IF;
+            END IF;
+        END LOOP;
+    ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.
+        image := image - '{photo}'::text[];
+        key := image & '{id}'::text[];
+        hash := hashtextextended(coalesce(image -> 'id'::text, ''), 10);
+        IF current_setting('rowpost.context', true) <> '' THEN
+            context := _context();
+        END IF;
+        event_id := _next_event_id();
+        slot := pg_sequence_last_value('rowpost._pointer_7');
+        IF slot = 1 THEN
+            INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '10',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
+        ELSIF slot = 2 THEN
+            INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '10',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
+        ELSIF slot = 3 THEN
+            INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '10',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
+        ELSE
+            FOUND := false;
+        END IF;
+        IF NOT FOUND THEN
+            INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            VALUES (event_id, hash, txid_current(), '10',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_7'));
+        END IF;
+        IF op = 'c' THEN
+            ignored := set_config('rowpost.born_10', greatest(nullif(current_setting('rowpost.born_10', true), '')::bigint,
+                CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
+            IF current_setting('transaction_isolation') = 'serializable' THEN
+                ignored := _remember_key(hash, TG_RELID, NEW.ctid);
+            END IF;
+        END IF;
+    END IF;
+    RETURN NULL;
+END$$;
+
+
+--
+-- Name: _capture_11(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._capture_11() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET "TimeZone" TO 'UTC'
+    SET "DateStyle" TO 'ISO, MDY'
+    SET "IntervalStyle" TO 'postgres'
+    SET extra_float_digits TO '3'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $$
+DECLARE
     image _image;
     was _image;
 BEGIN
     IF TG_OP = 'TRUNCATE' THEN
-        PERFORM _capture_truncate_for_view(10, TG_RELID);
-    ELSIF TG_ARGV[0] = '4' THEN
+        PERFORM _capture_truncate_for_view(11, TG_RELID);
+    ELSIF TG_ARGV[0] = '5' THEN
         IF TG_OP = 'UPDATE' THEN
             image := # NEW;
             was := (# OLD) - image;
@@ -1534,23 +1718,23 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18547, '{"id": 1}');
-            was := _with_former_names(was, 18547, '{"id": 1}');
+            image := _with_former_names(image, 18807, '{"id": 1}');
+            was := _with_former_names(was, 18807, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
         INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), 4, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_10'));
+        VALUES (_next_event_id(), clock_timestamp(), 5, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_11'));
     END IF;
     RETURN NULL;
 END$$;
 
 
 --
--- Name: _capture_11(); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _capture_12(); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._capture_11() RETURNS trigger
+CREATE FUNCTION rowpost._capture_12() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET "TimeZone" TO 'UTC'
@@ -1581,71 +1765,71 @@ BEGIN
         usual := image ?& '{id}'::text[] AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
             usual := image ?& '{id}'::text[] AND NOT was ?| '{id}'::text[]
-                AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_11', true) IS NOT DISTINCT FROM 'on');
-            ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_11', 'on', true) END;
+                AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_12', true) IS NOT DISTINCT FROM 'on');
+            ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_12', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
         usual := image ?& '{id}'::text[]
-            AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_11', true) IS NOT DISTINCT FROM 'on');
+            AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_12', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND NOT coalesce(nullif(current_setting('rowpost.born_11', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND NOT coalesce(nullif(current_setting('rowpost.born_12', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
-        ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_11', 'on', true) END;
+        ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_12', 'on', true) END;
     ELSE
-        PERFORM _capture_truncate(11, TG_RELID);
+        PERFORM _capture_truncate(12, TG_RELID);
         RETURN NULL;
     END IF;
 
     IF NOT usual THEN
         IF op <> 'd' THEN
-            outdated := CASE WHEN (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_11', true) IS NOT DISTINCT FROM 'on') THEN NEW.ctid END;
+            outdated := CASE WHEN (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_12', true) IS NOT DISTINCT FROM 'on') THEN NEW.ctid END;
         END IF;
         IF op <> 'c' THEN
-            reborn := coalesce(nullif(current_setting('rowpost.born_11', true), '')::bigint
+            reborn := coalesce(nullif(current_setting('rowpost.born_12', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 11, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18703", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18703", "name": "public.room", "epoch": "18703 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "789"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 12, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18971", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18971", "name": "public.room", "epoch": "18971 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "800"}}}, "queue_id": 8, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
                 context := _context();
             END IF;
             event_id := _next_event_id();
-            slot := pg_sequence_last_value('rowpost._pointer_7');
+            slot := pg_sequence_last_value('rowpost._pointer_8');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '11',
+                INSERT INTO rowpost._pending_8_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '12',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 16), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
+                WHERE pg_sequence_last_value('rowpost._pointer_8') = 1;
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '11',
+                INSERT INTO rowpost._pending_8_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '12',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 16), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
+                WHERE pg_sequence_last_value('rowpost._pointer_8') = 2;
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '11',
+                INSERT INTO rowpost._pending_8_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '12',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 16), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
+                WHERE pg_sequence_last_value('rowpost._pointer_8') = 3;
             ELSE
                 FOUND := false;
             END IF;
             IF NOT FOUND THEN
-                INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
-                VALUES (event_id, hash, txid_current(), '11',
+                INSERT INTO rowpost._pending_8 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '12',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_7'));
+                    abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_8'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
-                ignored := set_config('rowpost.born_11', greatest(nullif(current_setting('rowpost.born_11', true), '')::bigint,
+                ignored := set_config('rowpost.born_12', greatest(nullif(current_setting('rowpost.born_12', true), '')::bigint,
                     CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
                 IF current_setting('transaction_isolation') = 'serializable' THEN
                     ignored := _remember_key(hash, TG_RELID, NEW.ctid);
@@ -1654,41 +1838,41 @@ BEGIN
         END LOOP;
     ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.
         key := image & '{id}'::text[];
-        hash := hashtextextended(coalesce(image -> 'id'::text, ''), 11);
+        hash := hashtextextended(coalesce(image -> 'id'::text, ''), 12);
         IF current_setting('rowpost.context', true) <> '' THEN
             context := _context();
         END IF;
         event_id := _next_event_id();
-        slot := pg_sequence_last_value('rowpost._pointer_7');
+        slot := pg_sequence_last_value('rowpost._pointer_8');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '11',
+            INSERT INTO rowpost._pending_8_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '12',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 16), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
+            WHERE pg_sequence_last_value('rowpost._pointer_8') = 1;
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '11',
+            INSERT INTO rowpost._pending_8_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '12',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 16), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
+            WHERE pg_sequence_last_value('rowpost._pointer_8') = 2;
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '11',
+            INSERT INTO rowpost._pending_8_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '12',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 16), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
+            WHERE pg_sequence_last_value('rowpost._pointer_8') = 3;
         ELSE
             FOUND := false;
         END IF;
         IF NOT FOUND THEN
-            INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
-            VALUES (event_id, hash, txid_current(), '11',
+            INSERT INTO rowpost._pending_8 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            VALUES (event_id, hash, txid_current(), '12',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_7'));
+                abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_8'));
         END IF;
         IF op = 'c' THEN
-            ignored := set_config('rowpost.born_11', greatest(nullif(current_setting('rowpost.born_11', true), '')::bigint,
+            ignored := set_config('rowpost.born_12', greatest(nullif(current_setting('rowpost.born_12', true), '')::bigint,
                 CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
             IF current_setting('transaction_isolation') = 'serializable' THEN
                 ignored := _remember_key(hash, TG_RELID, NEW.ctid);
@@ -1752,7 +1936,7 @@ BEGIN
         PERFORM _capture_truncate(3, TG_RELID);
         RETURN NULL;
     END IF;
-    IF NOT '{"17798": true, "17803": true}'::jsonb ? TG_RELID::text THEN
+    IF NOT '{"17877": true, "17882": true}'::jsonb ? TG_RELID::text THEN
         IF TG_OP <> 'DELETE' AND strpos(concat(current_setting('rowpost.noted_3', true)), concat('(', TG_RELID, ')')) = 0 THEN
             PERFORM _note_new_partition(3, TG_RELID, NEW.ctid, NEW.xmin, NEW.cmin);
         END IF;
@@ -1767,7 +1951,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17798", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17798", "name": "public.Stock", "epoch": "17798 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17877", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17877", "name": "public.Stock", "epoch": "17877 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1900,7 +2084,7 @@ BEGIN
         removed := removed;
         added := added;
     ELSE
-        names := _sent_columns(_capture_now('{"id": 4, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18094", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18094", "name": "public.no_key", "epoch": "18094 16571 14", "owner": "10", "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}, "queue_id": 2, "key_kinds": [], "key_names": [], "table_name": "no_key", "captured_by": "postgres", "schema_name": "public", "known_columns": ["word"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID, @ image), @ image);
+        names := _sent_columns(_capture_now('{"id": 4, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18189", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18189", "name": "public.no_key", "epoch": "18189 16571 14", "owner": "10", "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}, "queue_id": 2, "key_kinds": [], "key_names": [], "table_name": "no_key", "captured_by": "postgres", "schema_name": "public", "known_columns": ["word"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID, @ image), @ image);
         removed := removed & names;
         added := added & names;
     END IF;
@@ -1979,8 +2163,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18102, '{"id": 1}');
-            was := _with_former_names(was, 18102, '{"id": 1}');
+            image := _with_former_names(image, 18197, '{"id": 1}');
+            was := _with_former_names(was, 18197, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1998,8 +2182,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18109, '{"id": 1}');
-            was := _with_former_names(was, 18109, '{"id": 1}');
+            image := _with_former_names(image, 18204, '{"id": 1}');
+            was := _with_former_names(was, 18204, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -2017,8 +2201,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 18121, '{"about": 1}');
-            was := _with_former_names(was, 18121, '{"about": 1}');
+            image := _with_former_names(image, 18216, '{"about": 1}');
+            was := _with_former_names(was, 18216, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -2092,7 +2276,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18257", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18257", "name": "public.orders", "epoch": "18257 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18360", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18360", "name": "public.orders", "epoch": "18360 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2245,7 +2429,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18390", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18390", "name": "shop.item", "epoch": "18390 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18501", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18501", "name": "shop.item", "epoch": "18501 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2350,140 +2534,30 @@ CREATE FUNCTION rowpost._capture_8() RETURNS trigger
     SET lc_monetary TO 'C'
     AS $$
 DECLARE
-    op "char";
-    key _image;
-    image _image;  -- the new row, or the deleted one
-    was _image;    -- an update's old values, where they differ
-    context text;
-    hash bigint;
-    event_id bigint;
-    slot bigint;
-    usual boolean; -- the change makes at most one event, from OLD and NEW alone
-    outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
-    reborn boolean; -- a nested statement may have given OLD's key to a row again
-    ignored text;
+    image _image;
+    was _image;
 BEGIN
-    IF TG_OP = 'UPDATE' THEN
-        op := 'u';
-        image := # NEW;
-        was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18555'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
-        IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18555'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
-                AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
-            ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
-        END IF;
-    ELSIF TG_OP = 'INSERT' THEN
-        op := 'c';
-        image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18555'::regclass, '{"id": 1, "name": 2, "passport": 3}')
-            AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
-    ELSIF TG_OP = 'DELETE' THEN
-        op := 'd';
-        image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18555'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
-                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
-        ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
-    ELSE
-        PERFORM _capture_truncate(8, TG_RELID);
-        RETURN NULL;
-    END IF;
-
-    IF NOT usual THEN
-        IF op <> 'd' THEN
-            outdated := CASE WHEN (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on') THEN NEW.ctid END;
-        END IF;
-        IF op <> 'c' THEN
-            reborn := coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
-                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
-        END IF;
-        FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18555", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18555", "name": "public.guest", "epoch": "18555 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "783"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
-                CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
-        LOOP
-            IF current_setting('rowpost.context', true) <> '' THEN
-                context := _context();
+    IF TG_OP = 'TRUNCATE' THEN
+        PERFORM _capture_truncate_for_view(8, TG_RELID);
+    ELSIF TG_ARGV[0] = '4' THEN
+        IF TG_OP = 'UPDATE' THEN
+            image := # NEW;
+            was := (# OLD) - image;
+            IF was - '{}'::text[] = '' THEN
+                RETURN NULL;
             END IF;
-            event_id := _next_event_id();
-            slot := pg_sequence_last_value('rowpost._pointer_6');
-            IF slot = 1 THEN
-                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '8',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
-            ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '8',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
-            ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-                SELECT event_id, hash, txid_current(), '8',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
-            ELSE
-                FOUND := false;
-            END IF;
-            IF NOT FOUND THEN
-                INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
-                VALUES (event_id, hash, txid_current(), '8',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
-            END IF;
-            IF op = 'c' AND TG_OP <> 'DELETE' THEN
-                ignored := set_config('rowpost.born_8', greatest(nullif(current_setting('rowpost.born_8', true), '')::bigint,
-                    CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
-                IF current_setting('transaction_isolation') = 'serializable' THEN
-                    ignored := _remember_key(hash, TG_RELID, NEW.ctid);
-                END IF;
-            END IF;
-        END LOOP;
-    ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.
-        image := image & '{name,id}'::text[];
-        key := image & '{id}'::text[];
-        hash := hashtextextended(coalesce(image -> 'id'::text, ''), 8);
-        IF current_setting('rowpost.context', true) <> '' THEN
-            context := _context();
-        END IF;
-        event_id := _next_event_id();
-        slot := pg_sequence_last_value('rowpost._pointer_6');
-        IF slot = 1 THEN
-            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '8',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
-        ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '8',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
-        ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
-            SELECT event_id, hash, txid_current(), '8',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
+            was := image || was;
         ELSE
-            FOUND := false;
+            image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
-        IF NOT FOUND THEN
-            INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
-            VALUES (event_id, hash, txid_current(), '8',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
+        IF NOT image ?& '{id}'::text[] THEN
+            image := _with_former_names(image, 18666, '{"id": 1}');
+            was := _with_former_names(was, 18666, '{"id": 1}');
         END IF;
-        IF op = 'c' THEN
-            ignored := set_config('rowpost.born_8', greatest(nullif(current_setting('rowpost.born_8', true), '')::bigint,
-                CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
-            IF current_setting('transaction_isolation') = 'serializable' THEN
-                ignored := _remember_key(hash, TG_RELID, NEW.ctid);
-            END IF;
-        END IF;
+        image := image & '{id}'::text[];
+        was := was & '{id}'::text[];
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), 4, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_8'));
     END IF;
     RETURN NULL;
 END$$;
@@ -2520,22 +2594,22 @@ BEGIN
     IF TG_OP = 'UPDATE' THEN
         op := 'u';
         image := # NEW;
-        was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18547'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        was := ((# OLD) & '{name,id}'::text[]) - image;
+        usual := image ?& '{id}'::text[] AND _has_names('18815'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18547'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18815'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_9', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_9', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18547'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18815'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_9', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18547'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_9', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18815'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_9', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_9', 'on', true) END;
     ELSE
@@ -2552,40 +2626,40 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 9, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18547", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18547", "name": "public.visit", "epoch": "18547 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 9, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18815", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18815", "name": "public.guest", "epoch": "18815 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "794"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
                 context := _context();
             END IF;
             event_id := _next_event_id();
-            slot := pg_sequence_last_value('rowpost._pointer_6');
+            slot := pg_sequence_last_value('rowpost._pointer_7');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
                 SELECT event_id, hash, txid_current(), '9',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
+                WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
                 SELECT event_id, hash, txid_current(), '9',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
+                WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
                 SELECT event_id, hash, txid_current(), '9',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                     abs(hash % 2), op, key, image, was, context
-                WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
+                WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
             ELSE
                 FOUND := false;
             END IF;
             IF NOT FOUND THEN
-                INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
                 VALUES (event_id, hash, txid_current(), '9',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_7'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_9', greatest(nullif(current_setting('rowpost.born_9', true), '')::bigint,
@@ -2596,40 +2670,40 @@ BEGIN
             END IF;
         END LOOP;
     ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.
-        image := image - '{photo}'::text[];
+        image := image & '{name,id}'::text[];
         key := image & '{id}'::text[];
         hash := hashtextextended(coalesce(image -> 'id'::text, ''), 9);
         IF current_setting('rowpost.context', true) <> '' THEN
             context := _context();
         END IF;
         event_id := _next_event_id();
-        slot := pg_sequence_last_value('rowpost._pointer_6');
+        slot := pg_sequence_last_value('rowpost._pointer_7');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
             SELECT event_id, hash, txid_current(), '9',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
+            WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
             SELECT event_id, hash, txid_current(), '9',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
+            WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
             SELECT event_id, hash, txid_current(), '9',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
                 abs(hash % 2), op, key, image, was, context
-            WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
+            WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
         ELSE
             FOUND := false;
         END IF;
         IF NOT FOUND THEN
-            INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
             VALUES (event_id, hash, txid_current(), '9',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
+                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_7'));
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_9', greatest(nullif(current_setting('rowpost.born_9', true), '')::bigint,
@@ -2956,6 +3030,25 @@ EXCEPTION
     WHEN syntax_error_or_access_rule_violation OR invalid_parameter_value OR feature_not_supported THEN
         GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
         fix := _advice(SQLERRM, hint, fix);
+END $$;
+
+
+--
+-- Name: _capture_with_columns(integer, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._capture_with_columns(capture integer, columns text[]) RETURNS rowpost._capture
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    c constant _capture := _capture_to_verify(capture);
+BEGIN
+    IF NOT columns <@ c.known_columns THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('the captured columns of %s have changed', c.source),
+            HINT = 'Run the command again.';
+    END IF;
+    RETURN c;
 END $$;
 
 
@@ -3355,6 +3448,95 @@ END $$;
 
 
 --
+-- Name: _check_endpoint_headers(jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._check_endpoint_headers(headers jsonb) RETURNS void
+    LANGUAGE plpgsql STRICT
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    reserved constant text[] := '{connection,content-length,content-type,expect,host,transfer-encoding,upgrade,
+        webhook-id,webhook-signature,webhook-timestamp}';
+    cause text;
+BEGIN
+    IF jsonb_typeof(headers) <> 'object' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'headers must be a JSON object', HINT = 'For example: ''{"X-Region": "north"}''.';
+    ELSIF length(headers::text) > 4000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('headers has %s characters, and the limit is 4000', length(headers::text));
+    END IF;
+    SELECT min(fault) INTO cause FROM (
+        SELECT CASE
+            WHEN key COLLATE "C" !~ '^[A-Za-z0-9!#$%&''*+.^_`|~-]+$' THEN 'a header''s name may have only letters, digits and a few signs, such as - and _'
+            WHEN lower(key COLLATE "C") = ANY (reserved) THEN format('header %s is set by Rowpost; remove it', key)
+            WHEN count(*) OVER (PARTITION BY lower(key COLLATE "C")) > 1 THEN format('header %s is given twice', key)
+            WHEN jsonb_typeof(value) <> 'string' THEN format('header %s must be a string', key)
+            WHEN (headers ->> key) COLLATE "C" ~ '[^ -~]' THEN format('header %s has a line break, another control character or one beyond ASCII', key)
+        END FROM jsonb_each(headers)
+    ) checked (fault);
+    IF cause IS NOT NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = cause;
+    END IF;
+END $_$;
+
+
+--
+-- Name: _check_endpoint_secret(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._check_endpoint_secret(secret text) RETURNS void
+    LANGUAGE plpgsql STRICT
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    key constant text := regexp_replace(secret COLLATE "C", '^whsec_', '');
+BEGIN
+    IF (CASE WHEN key COLLATE "C" ~ '^[A-Za-z0-9+/]+={0,2}$' AND length(key) % 4 = 0 THEN length(decode(key, 'base64')) NOT BETWEEN 16 AND 256
+        ELSE true END) THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'secret must be 16 to 256 bytes in base64, with or without whsec_ in front',
+            HINT = 'Leave it out, and set_endpoint makes one for a new endpoint.';
+    END IF;
+END $_$;
+
+
+--
+-- Name: _check_endpoint_url(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._check_endpoint_url(url text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET standard_conforming_strings TO 'on'
+    AS $_$
+DECLARE
+    parts text[];
+    host_and_port text[];
+    cause text;
+BEGIN
+    IF length(url) > 2000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('url has %s characters, and the limit is 2000', length(url));
+    END IF;
+    parts := regexp_match(url COLLATE "C", '^https?://([^/?#]*)(.*)$', 'i');
+    host_and_port := regexp_match(parts[1] COLLATE "C",
+        '^(?:(?:[A-Za-z0-9_-]{1,63}\.)*[A-Za-z0-9_-]{1,63}\.?|\[([0-9A-Fa-f]*:[0-9A-Fa-f:.]+)\])(?::([0-9]{1,5}))?$');
+    cause := CASE
+        WHEN parts IS NULL THEN 'must start with http:// or https://'
+        WHEN url COLLATE "C" ~ '[^!-~]' THEN 'has a space, a control character or one beyond ASCII; percent-encode it, and write a host in Punycode'
+        WHEN strpos(parts[1], '@') > 0 THEN 'has a user or a password; give an Authorization header instead'
+        WHEN host_and_port IS NULL OR length(parts[1]) > 260 THEN 'has no valid host and port'
+        WHEN host_and_port[2]::integer NOT BETWEEN 1 AND 65535 THEN 'has a port outside 1 to 65535'
+        WHEN parts[2] COLLATE "C" ~ '[]["#<>\\^`{|}]|%(?![0-9A-Fa-f]{2})' THEN 'has one of " # < > [ \ ] ^ ` { | } or a stray % after its host; percent-encode it'
+    END;
+    IF cause IS NOT NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'url ' || cause;
+    END IF;
+    PERFORM host_and_port[1]::inet;
+EXCEPTION WHEN invalid_text_representation THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'url has no valid host and port';
+END $_$;
+
+
+--
 -- Name: _check_event(text, text, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3654,6 +3836,24 @@ BEGIN
     links := _plan_links(q.name, source, key, tables, queries, replace);
     PERFORM _check_may_capture(role, base_table, 'capture_view') FROM unnest(links);
     RETURN links;
+END $$;
+
+
+--
+-- Name: _checked_remember(regclass, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._checked_remember(source regclass, columns text[]) RETURNS text[]
+    LANGUAGE plpgsql STRICT
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    name text;
+BEGIN
+    FOR name IN SELECT unnest(columns) EXCEPT SELECT unnest(_column_names(source)) LOOP
+        RAISE undefined_column USING MESSAGE = format('remember names column %L, which view %s doesn''t have', name, source);
+    END LOOP;
+    RETURN _sorted(columns);
 END $$;
 
 
@@ -4083,18 +4283,18 @@ CREATE FUNCTION rowpost._copy_for_replay_sql(q rowpost._queue, rows text) RETURN
     AS $_$
     -- History has an event twice if it was replayed before.
     SELECT format($sql$
-        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, replayed, status, reason)
-        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, true, 'pending', 'replay' %s
+        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, route, replayed, status, reason)
+        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, route, true, 'pending', 'replay' %s
         ON CONFLICT DO NOTHING
     $sql$, q.id, rows)
 $_$;
 
 
 --
--- Name: _count_replay(text, timestamp with time zone, timestamp with time zone, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _count_replay(text, timestamp with time zone, timestamp with time zone, text, bigint[], text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._count_replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[]) RETURNS bigint
+CREATE FUNCTION rowpost._count_replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[], route text) RETURNS bigint
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
@@ -4103,8 +4303,8 @@ CREATE FUNCTION rowpost._count_replay(queue text, since timestamp with time zone
 DECLARE
     total bigint;
 BEGIN
-    EXECUTE 'SELECT count(DISTINCT id)' || _replay_sql(_queue_for(queue, '{operator,admin}'), since, until, ids)
-        INTO total USING since, until, source, ids;
+    EXECUTE 'SELECT count(DISTINCT id)' || _replay_sql(_queue_for(queue, '{operator,admin}'), since, until, ids, route)
+        INTO total USING since, until, source, ids, route;
     RETURN total;
 END $$;
 
@@ -4219,6 +4419,8 @@ BEGIN
         CREATE INDEX ON _scheduled_%1$s (lane, deliver_at, id);
         CREATE INDEX ON _scheduled_%1$s (key_hash, deliver_at, id);
         CREATE TABLE rowpost._history_%1$s (LIKE _history INCLUDING DEFAULTS) PARTITION BY LIST (slot);
+        CREATE INDEX ON _history_%1$s (route) WHERE route IS NOT NULL;
+        CREATE INDEX ON _parked_%1$s (route, status, next_attempt_at) WHERE route IS NOT NULL;
         -- History has no key, and without this a publication of all tables would forbid purge to delete from it.
         ALTER TABLE _history_%1$s REPLICA IDENTITY FULL;
         CREATE TABLE rowpost._lane_%1$s (LIKE _lane INCLUDING DEFAULTS, PRIMARY KEY (lane));
@@ -5190,19 +5392,19 @@ BEGIN
         INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
         SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 16), op, key, image, was, context
+            abs(hash % 2), op, key, image, was, context
         WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
     ELSIF slot = 2 THEN
         INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
         SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 16), op, key, image, was, context
+            abs(hash % 2), op, key, image, was, context
         WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
     ELSIF slot = 3 THEN
         INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
         SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 16), op, key, image, was, context
+            abs(hash % 2), op, key, image, was, context
         WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
     ELSE
         FOUND := false;
@@ -5211,7 +5413,7 @@ BEGIN
         INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
         VALUES (event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_7'));
+            abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_7'));
     END IF;
     RETURN event_id;
 END$$;
@@ -5251,19 +5453,19 @@ BEGIN
         INSERT INTO rowpost._pending_8_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
         SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 1), op, key, image, was, context
+            abs(hash % 16), op, key, image, was, context
         WHERE pg_sequence_last_value('rowpost._pointer_8') = 1;
     ELSIF slot = 2 THEN
         INSERT INTO rowpost._pending_8_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
         SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 1), op, key, image, was, context
+            abs(hash % 16), op, key, image, was, context
         WHERE pg_sequence_last_value('rowpost._pointer_8') = 2;
     ELSIF slot = 3 THEN
         INSERT INTO rowpost._pending_8_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
         SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 1), op, key, image, was, context
+            abs(hash % 16), op, key, image, was, context
         WHERE pg_sequence_last_value('rowpost._pointer_8') = 3;
     ELSE
         FOUND := false;
@@ -5272,7 +5474,68 @@ BEGIN
         INSERT INTO rowpost._pending_8 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
         VALUES (event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 1), op, key, image, was, context, _current_part('rowpost._pointer_8'));
+            abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_8'));
+    END IF;
+    RETURN event_id;
+END$$;
+
+
+--
+-- Name: _emit_9(text, text, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._emit_9(type text, key_text text, payload jsonb) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    AS $$
+DECLARE
+    op "char" := 'm';
+    key _image := _image_of('{key}', ARRAY[key_text]);
+    image _image := _emitted_image(type, payload);
+    was _image;
+    context text;
+    hash bigint := _emitted_key_hash(key_text);
+    event_id bigint;
+    slot bigint;
+BEGIN
+    -- The key's due events go first. With an older snapshot, moving them could fail the application's transaction.
+    IF current_setting('transaction_isolation') = 'read committed' THEN
+        IF (SELECT deliver_at FROM _scheduled_9 WHERE key_hash = hash ORDER BY deliver_at LIMIT 1) <= clock_timestamp() THEN
+            PERFORM _queue_due_events(9, NULL, NULL, hash);
+        END IF;
+    END IF;
+    IF current_setting('rowpost.context', true) <> '' THEN
+        context := _context();
+    END IF;
+    event_id := _next_event_id();
+    slot := pg_sequence_last_value('rowpost._pointer_9');
+    IF slot = 1 THEN
+        INSERT INTO rowpost._pending_9_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 1), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_9') = 1;
+    ELSIF slot = 2 THEN
+        INSERT INTO rowpost._pending_9_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 1), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_9') = 2;
+    ELSIF slot = 3 THEN
+        INSERT INTO rowpost._pending_9_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 1), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_9') = 3;
+    ELSE
+        FOUND := false;
+    END IF;
+    IF NOT FOUND THEN
+        INSERT INTO rowpost._pending_9 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+        VALUES (event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 1), op, key, image, was, context, _current_part('rowpost._pointer_9'));
     END IF;
     RETURN event_id;
 END$$;
@@ -5460,8 +5723,8 @@ BEGIN
         WITH moved AS (
             DELETE FROM _parked_%1$s WHERE %2$s RETURNING *
         ), history AS (
-            INSERT INTO _history_%1$s (%3$s, attempts, last_error, replayed, outcome, slot, processed_at)
-            SELECT %3$s, attempts, last_error, replayed, (%4$s)::"char", history_slot, clock_timestamp()
+            INSERT INTO _history_%1$s (%3$s, attempts, last_error, replayed, route, outcome, slot, processed_at)
+            SELECT %3$s, attempts, last_error, replayed, route, (%4$s)::"char", history_slot, clock_timestamp()
             FROM moved, (SELECT history_slot FROM _queue WHERE id = %1$s AND keep_processed > '0') kept
         )
         SELECT ARRAY(SELECT key_hash FROM moved)
@@ -5549,22 +5812,86 @@ END $$;
 
 
 --
--- Name: _enqueue_sql(rowpost._capture, "char", text, bigint, text); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _endpoint; Type: TABLE; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._enqueue_sql(c rowpost._capture, op "char", images text, backfill_id bigint DEFAULT NULL::bigint, id_sql text DEFAULT '_next_event_id()'::text) RETURNS text
+CREATE TABLE rowpost._endpoint (
+    id uuid DEFAULT gen_random_uuid() NOT NULL,
+    queue_id integer NOT NULL,
+    route text NOT NULL,
+    revision uuid DEFAULT gen_random_uuid() NOT NULL,
+    url text NOT NULL,
+    secret text NOT NULL,
+    previous_secret text,
+    previous_until timestamp with time zone,
+    types text[],
+    headers jsonb NOT NULL,
+    disabled boolean DEFAULT false NOT NULL
+);
+
+
+--
+-- Name: _endpoint_for(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._endpoint_for(queue text, route text) RETURNS rowpost._endpoint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{operator,admin}');
+    endpoint _endpoint;
+BEGIN
+    SELECT * INTO endpoint FROM _endpoint e WHERE e.queue_id = q.id AND e.route = _endpoint_for.route FOR NO KEY UPDATE;
+    IF NOT FOUND THEN
+        RAISE undefined_object USING MESSAGE = format('queue %L has no endpoint for route %L', queue, route),
+            HINT = 'rowpost.endpoints lists them, and rowpost.set_endpoint adds one.';
+    END IF;
+    RETURN endpoint;
+END $$;
+
+
+--
+-- Name: _endpoints_of(text, bytea[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._endpoints_of(queue text, routes bytea[]) RETURNS TABLE(id uuid, revision uuid, route text, url text, secrets text[], types text[], header_names text[], header_values text[], disabled boolean, failing_ms bigint)
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker,operator,admin}');
+    is_worker constant boolean := _may(q.id, '{worker}');
+BEGIN
+    RETURN QUERY
+    SELECT e.id, e.revision, e.route, e.url,
+        CASE WHEN NOT is_worker THEN '{}' WHEN e.previous_until > statement_timestamp() THEN ARRAY[e.secret, e.previous_secret] ELSE ARRAY[e.secret] END,
+        coalesce(e.types, '{*}'), coalesce(sent.names, '{}'), coalesce(sent.texts, '{}'), e.disabled,
+        (SELECT (extract(epoch FROM statement_timestamp() - h.failing_since) * 1000)::bigint FROM _endpoint_health h
+            WHERE h.endpoint_id = e.id AND h.revision = e.revision)
+    FROM unnest(routes) wanted,
+        LATERAL (SELECT * FROM _endpoint s WHERE s.queue_id = q.id AND s.route = (SELECT _from_utf8(wanted)) OFFSET 0) e,
+        LATERAL (SELECT array_agg(key), array_agg(value) FROM jsonb_each_text(e.headers) WHERE is_worker) sent (names, texts);
+END $$;
+
+
+--
+-- Name: _enqueue_sql(rowpost._capture, "char", text, bigint, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._enqueue_sql(c rowpost._capture, op "char", images text, backfill_id bigint DEFAULT NULL::bigint, id_sql text DEFAULT '_next_event_id()'::text, was_sql text DEFAULT 'NULL::_image'::text) RETURNS text
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
 BEGIN
     RETURN format($sql$
-        INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, context, backfill_id, part)
-        SELECT %s, hash, txid_current(), clock_timestamp(), %s, pg_column_size(image) + coalesce(octet_length(context), 0),
-            abs(hash %% %s), %L, image & %L::text[], image, context, %L, %L
-        FROM (SELECT *, %s AS hash FROM (SELECT * FROM (%s) given OFFSET 0) images (image) OFFSET 0) hashed,
+        INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, backfill_id, part)
+        SELECT %s, hash, txid_current(), clock_timestamp(), %s, pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash %% %s), %L, image & %L::text[], image, was, context, %L, %L
+        FROM (SELECT *, %s AS hash, %s AS was FROM (SELECT * FROM (%s) given OFFSET 0) images (image) OFFSET 0) hashed,
             _context() context
         $sql$, _current_segment(c.queue_id), id_sql, c.id, (SELECT lanes FROM _queue WHERE id = c.queue_id), op, c.key_names,
-        backfill_id, _current_part(('_pointer_' || c.queue_id)::regclass), _hash_sql(c, 'image'), images);
+        backfill_id, _current_part(('_pointer_' || c.queue_id)::regclass), _hash_sql(c, 'image'), was_sql, images);
 END $_$;
 
 
@@ -5663,7 +5990,7 @@ CREATE OPERATOR rowpost.|| (
 
 CREATE FUNCTION rowpost._event_before(op "char", image rowpost._image, was rowpost._image, is_of_view boolean) RETURNS jsonb
     LANGUAGE sql STABLE
-    RETURN CASE WHEN is_of_view THEN NULL::jsonb WHEN (op = 'u'::"char") THEN rowpost._jsonb(((image)::public.hstore OPERATOR(rowpost.||) (was)::public.hstore)) WHEN (op = 'd'::"char") THEN rowpost._jsonb((image)::public.hstore) ELSE NULL::jsonb END;
+    RETURN CASE WHEN is_of_view THEN rowpost._jsonb((was)::public.hstore) WHEN (op = 'u'::"char") THEN rowpost._jsonb(((image)::public.hstore OPERATOR(rowpost.||) (was)::public.hstore)) WHEN (op = 'd'::"char") THEN rowpost._jsonb((image)::public.hstore) ELSE NULL::jsonb END;
 
 
 --
@@ -6517,7 +6844,7 @@ BEGIN
     EXECUTE (
         SELECT 'CREATE OR REPLACE VIEW rowpost._all_events AS ' || string_agg(
             format(branches, id, name, suffix, 'id, op, capture_id, key, image, was, txid, captured_at',
-                'attempts, last_error, NULL, processed_at, backfill_id, context, replayed, NULL, NULL'),
+                'attempts, last_error, NULL, processed_at, backfill_id, context, replayed, NULL, route'),
             'UNION ALL' ORDER BY id)
         FROM (
             SELECT id, name, '_' || id FROM _queue
@@ -7753,6 +8080,15 @@ CREATE FUNCTION rowpost._key_digest(key jsonb) RETURNS uuid
 
 
 --
+-- Name: _key_digest(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._key_digest(key_text text) RETURNS bytea
+    LANGUAGE sql STABLE
+    RETURN sha256(convert_to(key_text, getdatabaseencoding()));
+
+
+--
 -- Name: _key_kinds(regclass, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -8541,6 +8877,21 @@ END $_$;
 
 
 --
+-- Name: _lock_endpoints(text, uuid[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._lock_endpoints(queue text, ids uuid[]) RETURNS TABLE(revision uuid, disabled boolean)
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+BEGIN
+    RETURN QUERY SELECT e.revision, e.disabled FROM _endpoint e WHERE e.id = ANY (ids) AND e.queue_id + 0 = q.id FOR SHARE SKIP LOCKED;
+END $$;
+
+
+--
 -- Name: _lock_for_repair(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -9177,6 +9528,18 @@ END $$;
 
 
 --
+-- Name: _new_secret(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._new_secret() RETURNS text
+    LANGUAGE sql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT 'whsec_' || encode(sha256(uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())), 'base64')
+$$;
+
+
+--
 -- Name: _newest_events(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -9726,7 +10089,7 @@ CREATE FUNCTION rowpost._next_events_7(wanted integer, depth integer) RETURNS ro
     SET enable_sort TO 'off'
     AS $$
 DECLARE
-    first_lane constant integer := floor(random() * 16);
+    first_lane constant integer := floor(random() * 2);
     lanes smallint[];
     any_timer boolean;
 BEGIN
@@ -9734,7 +10097,7 @@ BEGIN
     WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(7))
     SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
         SELECT locked.lane, timers
-        FROM (SELECT ((first_lane + generate_series(1, 16)) % 16)::smallint) in_turn (number),
+        FROM (SELECT ((first_lane + generate_series(1, 2)) % 2)::smallint) in_turn (number),
             LATERAL (SELECT count(*) FROM (
                 (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_7
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
@@ -9805,7 +10168,7 @@ CREATE FUNCTION rowpost._next_events_8(wanted integer, depth integer) RETURNS ro
     SET enable_sort TO 'off'
     AS $$
 DECLARE
-    first_lane constant integer := floor(random() * 1);
+    first_lane constant integer := floor(random() * 16);
     lanes smallint[];
     any_timer boolean;
 BEGIN
@@ -9813,7 +10176,7 @@ BEGIN
     WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(8))
     SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
         SELECT locked.lane, timers
-        FROM (SELECT ((first_lane + generate_series(1, 1)) % 1)::smallint) in_turn (number),
+        FROM (SELECT ((first_lane + generate_series(1, 16)) % 16)::smallint) in_turn (number),
             LATERAL (SELECT count(*) FROM (
                 (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_8
                     WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
@@ -9869,6 +10232,85 @@ BEGIN
                         WHERE (SELECT names = '{}' OR '_pending_8_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
                     UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_8_3
                         WHERE (SELECT names = '{}' OR '_pending_8_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
+END $$;
+
+
+--
+-- Name: _next_events_9(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_events_9(wanted integer, depth integer) RETURNS rowpost._next_event[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_sort TO 'off'
+    AS $$
+DECLARE
+    first_lane constant integer := floor(random() * 1);
+    lanes smallint[];
+    any_timer boolean;
+BEGIN
+    -- Dead rows gather at a lane's old end, so the count starts at the other.
+    WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(9))
+    SELECT array_agg(DISTINCT lane), bool_or(timers > 0) INTO lanes, any_timer FROM (
+        SELECT locked.lane, timers
+        FROM (SELECT ((first_lane + generate_series(1, 1)) % 1)::smallint) in_turn (number),
+            LATERAL (SELECT count(*) FROM (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_9
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at DESC, id DESC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_9 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id DESC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_9 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_9 WHERE part = open_part AND abs(lane) = number ORDER BY id DESC LIMIT depth
+                            ) of_part WHERE queue_id = 9
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_9_1
+                        WHERE (SELECT names = '{}' OR '_pending_9_1' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_9_2
+                        WHERE (SELECT names = '{}' OR '_pending_9_2' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_9_3
+                        WHERE (SELECT names = '{}' OR '_pending_9_3' = ANY (names) FROM open) AND lane = number ORDER BY id DESC)
+                    ORDER BY id DESC) LIMIT wanted) few) events (events),
+            LATERAL (SELECT count(*) FROM (SELECT FROM _scheduled_9 WHERE lane = number AND deliver_at <= statement_timestamp() ORDER BY deliver_at LIMIT wanted) few) timers (timers),
+            LATERAL (SELECT lane FROM _lane_9 WHERE lane = number AND events + timers > 0 FOR UPDATE SKIP LOCKED) locked,
+            generate_series(1, events + timers)
+        LIMIT wanted
+    ) enough;
+    IF any_timer THEN
+        PERFORM _queue_due_events(9, lanes, wanted);
+    END IF;
+
+    -- This statement's snapshot is newer than the locks.
+    RETURN ARRAY(
+        WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(9))
+        SELECT (id, number, key_hash, size, stored_in, place, goes_alone,
+            id = coalesce((SELECT p.id FROM _parked_9 p WHERE p.key_hash BETWEEN e.key_hash AND e.key_hash ORDER BY p.key_hash, p.id LIMIT 1),
+                min(id) OVER (PARTITION BY key_hash))
+            AND (stored_in <> '_parked_9'::regclass OR (SELECT key_hash FROM _parked_9 WHERE status = 'leased' AND key_hash = e.key_hash AND id <> e.id LIMIT 1) IS NULL))::_next_event
+        FROM (SELECT * FROM unnest(lanes) number, LATERAL (
+                (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, reason = 'lease_ended' AND attempts >= 2 AS goes_alone FROM _parked_9
+                    WHERE lane = number AND next_attempt_at <= statement_timestamp() ORDER BY next_attempt_at ASC, id ASC)
+                UNION ALL (
+                    (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_9 WHERE (TABLE open) = '{}' AND lane = number ORDER BY id ASC)
+                    UNION ALL (
+                        SELECT * FROM (
+                            SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_9 WHERE part IS NULL AND abs(lane) = number
+                            UNION ALL
+                            SELECT of_part.* FROM _seal, unnest(open_parts) open_part, LATERAL (
+                                SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM ONLY _pending_9 WHERE part = open_part AND abs(lane) = number ORDER BY id ASC LIMIT depth
+                            ) of_part WHERE queue_id = 9
+                        ) of_parent WHERE (TABLE open) <> '{}' ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_9_1
+                        WHERE (SELECT names = '{}' OR '_pending_9_1' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_9_2
+                        WHERE (SELECT names = '{}' OR '_pending_9_2' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
+                    UNION ALL (SELECT id, key_hash, size, tableoid AS stored_in, ctid AS place, false AS goes_alone FROM _pending_9_3
+                        WHERE (SELECT names = '{}' OR '_pending_9_3' = ANY (names) FROM open) AND lane = number ORDER BY id ASC)
                     ORDER BY id ASC) LIMIT depth) of_lane LIMIT depth) e);
 END $$;
 
@@ -9972,6 +10414,58 @@ BEGIN
         INSERT INTO _copy_id SELECT copy.capture_id, copy.id WHERE copy.id IS NOT NULL ON CONFLICT DO NOTHING;
     END LOOP;
     RETURN changed;
+END $$;
+
+
+--
+-- Name: _note_endpoints(text, uuid[], uuid[], text[], bytea[], bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._note_endpoints(queue text, ids uuid[], revisions uuid[], results text[], errors bytea[], give_up_ms bigint) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+    noted_at constant timestamptz := clock_timestamp();
+    one record;
+    since timestamptz;
+BEGIN
+    FOR one IN
+        SELECT e.id, e.route, given.revision, given.result, given.error, known.failing_since IS NOT NULL AS was_failing
+        FROM unnest(ids, revisions, results, errors) given (id, revision, result, error)
+        LEFT JOIN LATERAL (SELECT * FROM _endpoint_health h WHERE h.endpoint_id = given.id AND h.revision = given.revision OFFSET 0) known ON true,
+        LATERAL (
+            SELECT s.id, s.route FROM _endpoint s WHERE s.id = given.id AND s.revision = given.revision AND s.queue_id + 0 = q.id
+                -- A busy endpoint's row is written only every ten seconds.
+                AND (given.result = 'delivered' AND known.failing_since IS NULL AND known.last_success_at > noted_at - interval '10 s') IS NOT TRUE
+            FOR KEY SHARE SKIP LOCKED) e
+        ORDER BY given.id
+    LOOP
+        IF one.result = 'delivered' THEN
+            INSERT INTO _endpoint_health (endpoint_id, revision, last_success_at) VALUES (one.id, one.revision, noted_at)
+            ON CONFLICT (endpoint_id) DO UPDATE
+            SET (revision, last_success_at, failing_since, last_failure_at, last_error) = (one.revision, noted_at, NULL, NULL, NULL);
+            IF one.was_failing THEN
+                PERFORM _wake_probe(q.id, one.route);
+            END IF;
+            CONTINUE;
+        END IF;
+        -- An endpoint that nobody has tried for two days hasn't been failing all that time. The longest Retry-After is one day.
+        INSERT INTO _endpoint_health AS h (endpoint_id, revision, failing_since, last_failure_at, last_error)
+        VALUES (one.id, one.revision, noted_at, noted_at, _from_utf8(one.error))
+        ON CONFLICT (endpoint_id) DO UPDATE SET revision = one.revision, last_failure_at = noted_at, last_error = excluded.last_error,
+            failing_since = CASE WHEN h.revision = one.revision AND h.last_failure_at > noted_at - interval '2 days' THEN h.failing_since ELSE noted_at END
+        RETURNING h.failing_since INTO since;
+        IF one.result = 'gone' OR since <= noted_at - give_up_ms * interval '1 ms' THEN
+            -- If another claim has the endpoint locked, its next failure disables it.
+            UPDATE _endpoint SET disabled = true
+            WHERE id = (SELECT id FROM _endpoint WHERE id = one.id AND revision = one.revision FOR NO KEY UPDATE SKIP LOCKED);
+            IF FOUND THEN
+                PERFORM _wake_route(q.id, one.route);
+            END IF;
+        END IF;
+    END LOOP;
 END $$;
 
 
@@ -10812,6 +11306,9 @@ BEGIN
             _find_documents,_is_row_error,_may_be_row_error,_send_sql}'),
         ('{admin}', '{_create_link_triggers,_create_truncate_trigger,_descendants,_try_lock_tables,_parents_first}'),
         ('{worker}', '{_follow_plan,_follow_step,_catalog_stamp}'),
+        ('{admin,operator}', '{endpoints,_waiting_for_route,set_endpoint,rotate_endpoint_secret,disable_endpoint,enable_endpoint,drop_endpoint}'),
+        ('{admin,operator,worker}', '{_endpoints_of}'),
+        ('{worker}', '{_lock_endpoints,_note_endpoints}'),
         ('{worker}', '{_safe_message}'),
         ('{worker}', '{_seal}'),
         ('{worker}', '{_cut,_plan_cuts,_join_cuts,_end_cut,_transaction_of,_xid_at_age_zero,_undelivered_bytes}'),
@@ -10927,6 +11424,8 @@ BEGIN
             SELECT * FROM _problems_of_queue(q)
             UNION ALL
             SELECT found.* FROM _views_of(q.id) capture JOIN _capture c ON c.id = capture, _problems_of_view(q, c) found
+            UNION ALL
+            SELECT * FROM _problems_of_endpoints(q)
             UNION ALL
             SELECT * FROM _problems_of_schemas(q)
             UNION ALL
@@ -11074,6 +11573,25 @@ END $_$;
 
 
 --
+-- Name: _problems_of_endpoints(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._problems_of_endpoints(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text)
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN QUERY
+    SELECT 'warning', format('%s %s', CASE count(*) WHEN 1 THEN '1 endpoint is' ELSE count(*) || ' endpoints are' END,
+            CASE state WHEN 'failing' THEN 'failing. Tell the customer, or correct the URL with rowpost.set_endpoint.'
+                ELSE 'disabled. Events are kept as failed until rowpost.enable_endpoint or rowpost.drop_endpoint is called.' END),
+        format('SELECT route, waiting, failing_since, last_error FROM rowpost.endpoints WHERE queue = %L AND state = %L;', q.name, state)
+    FROM _endpoint_state WHERE queue_id = q.id AND state <> 'active' GROUP BY state ORDER BY state;
+END $$;
+
+
+--
 -- Name: _problems_of_events(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -11096,6 +11614,7 @@ BEGIN
             FROM (
                 SELECT id, capture_id, cause, advice, fix, op IN ('c', 'u', 'd') AS is_change FROM _parked_%1$s
                 WHERE status = $1 AND (reason NOT IN ('route_down', 'sink_busy') OR reason = 'sink_busy' AND route IS NULL AND fix IS NOT NULL)
+                    AND reason <> 'endpoint_disabled' -- see _problems_of_endpoints
                     -- As a rule a missing row comes soon.
                     AND (reason <> 'missing_row' OR fix IS NOT NULL AND NOT $3 AND (attempts > 2 OR captured_at < now() - interval '5 min'))
                 UNION ALL
@@ -11369,6 +11888,11 @@ BEGIN
         AND ((_view_counts(q.id)).pending > 0 OR EXISTS (SELECT FROM _backfill WHERE capture_id = c.id AND state = 'running' AND NOT walked));
 
     RETURN QUERY
+    SELECT 'warning', format('view %s no longer has the remembered column %I, so before lacks it. Call rowpost.capture_view with the new '
+        'names in remember, and replace => true.', name, lost), NULL
+    FROM _view v, unnest(v.remember) lost WHERE v.capture_id = c.id AND c.active AND lost <> ALL (_column_names(c.source));
+
+    RETURN QUERY
     SELECT 'warning', format('Rowpost may not read %s, so a TRUNCATE of it doesn''t reach view %s', l.base_table, name), (_capture_view_fix(q, c)).fix
     FROM _link l JOIN pg_class t ON t.oid = l.base_table
     WHERE l.capture_id = c.id AND c.active AND NOT has_table_privilege(_owner()::oid, t.oid, 'SELECT');
@@ -11474,18 +11998,21 @@ CREATE FUNCTION rowpost._queue_documents(capture integer, keys text[], found_key
 DECLARE
     c constant _capture := _capture_for_step(capture);
     gone constant text[] := ARRAY(SELECT unnest(keys) EXCEPT SELECT unnest(found_keys));
+    remembered constant text := _remembered_sql(c.id);
 BEGIN
     -- The view may be put back before a worker's next check of the catalog, and these documents would stay.
     IF _view_was_altered(c) THEN
         PERFORM _refresh_capture(c.id);
     END IF;
     IF gone <> '{}' THEN
-        EXECUTE _enqueue_sql(c, 'd', 'SELECT _image_of($2, NULL) || _image_of($3, _key_texts(k, cardinality($3))) FROM unnest($1) k', backfill)
-            USING gone, c.known_columns, c.key_names;
+        EXECUTE _enqueue_sql(c, 'd', 'SELECT _image_of($2, NULL) || _image_of($3, _key_texts(key_text, cardinality($3))), key_text FROM unnest($1) key_text',
+            backfill, was_sql => remembered) USING gone, c.known_columns, c.key_names;
     END IF;
     IF documents IS NOT NULL THEN
-        EXECUTE _enqueue_sql(c, op, 'SELECT unnest($1)', backfill) USING documents;
+        EXECUTE _enqueue_sql(c, op, 'SELECT unnest($1), unnest($2) AS key_text', backfill,
+            was_sql => CASE op WHEN 'u' THEN remembered ELSE 'NULL::_image' END) USING documents, found_keys;
     END IF;
+    PERFORM _remember(c.id, gone, found_keys, documents);
     IF EXISTS (SELECT FROM _view_failure WHERE capture_id = c.id) THEN
         DELETE FROM _view_failure WHERE capture_id = c.id AND key_text = ANY (keys);
     END IF;
@@ -11620,7 +12147,7 @@ END $$;
 
 CREATE FUNCTION rowpost._queue_id(queue text) RETURNS integer
     LANGUAGE sql STABLE
-    RETURN (('{"main": 1, "views": 3, "outbox": 8, "paused": 2, "replay": 4, "schema": 5, "repairs": 7, "defaults": 6}'::jsonb ->> queue))::integer;
+    RETURN (('{"main": 1, "hooks": 6, "views": 3, "outbox": 9, "paused": 2, "replay": 4, "schema": 5, "repairs": 8, "defaults": 7}'::jsonb ->> queue))::integer;
 
 
 --
@@ -11836,7 +12363,7 @@ BEGIN
     IF NOT EXISTS (SELECT FROM _find_task(q, 'recapture', old.id, target)) THEN
         RETURN NULL; -- DDL came before the locks.
     END IF;
-    stored := _store_view(q, old, old.captured_by, target, old.key_names, links, v.search_path, true, NULL, NULL);
+    stored := _store_view(q, old, old.captured_by, target, old.key_names, links, v.search_path, true, NULL, NULL, NULL);
     PERFORM _take_back_rights(base_table, granted) FROM unnest(stored.removed);
     PERFORM _create_link_triggers(old.id, id, base_table, old.always) FROM _link WHERE capture_id = old.id AND stored.needs_triggers;
     PERFORM _complete_view(c) FROM _capture c WHERE id = old.id;
@@ -11884,7 +12411,7 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -12240,10 +12767,10 @@ END $$;
 
 
 --
--- Name: _register_view(text, regclass, text[], regclass[], text[], name[], boolean, text, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _register_view(text, regclass, text[], regclass[], text[], name[], boolean, text, boolean, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._register_view(queue text, source regclass, key text[], tables regclass[], queries text[], path name[], replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]) RETURNS record
+CREATE FUNCTION rowpost._register_view(queue text, source regclass, key text[], tables regclass[], queries text[], path name[], replace boolean, time_zone text, always boolean, remember text[], OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]) RETURNS record
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET client_min_messages TO 'warning'
@@ -12254,7 +12781,7 @@ DECLARE
 BEGIN
     SELECT * INTO capture, needs_triggers, removed FROM _store_view(q, _former_capture(q, source), _caller(), source, key, links,
         (SELECT concat_ws(', ', 'pg_catalog', string_agg(quote_ident(name), ', '), 'pg_temp') FROM unnest(path) name WHERE name !~ '^pg_'),
-        replace, time_zone, always);
+        replace, time_zone, always, _checked_remember(source, remember));
     EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', capture, _caller());
 END $$;
 
@@ -12333,6 +12860,27 @@ END $_$;
 
 
 --
+-- Name: _remember(integer, text[], text[], rowpost._image[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._remember(capture integer, gone text[], keys text[], documents rowpost._image[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    AS $$
+DECLARE
+    columns constant text[] := (SELECT remember FROM _view WHERE capture_id = capture);
+BEGIN
+    IF columns <> '{}' THEN
+        DELETE FROM _remembered WHERE capture_id = capture AND digest = ANY (ARRAY(SELECT _key_digest(unnest(gone))));
+        INSERT INTO _remembered AS r (capture_id, digest, image)
+        SELECT capture, _key_digest(key_text), document & columns FROM unnest(keys, documents) built (key_text, document)
+        ON CONFLICT (capture_id, digest) DO UPDATE SET image = excluded.image WHERE NOT r.image = excluded.image;
+    END IF;
+END $$;
+
+
+--
 -- Name: _remember_key(bigint, oid, tid); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -12366,6 +12914,20 @@ BEGIN
         -- Unequal keys share a hash only if a column isn't 'exact'. Otherwise the newest entry is enough.
         LIMIT CASE WHEN 'exact' = ALL (c.key_kinds) THEN 1 END) END;
 END $$;
+
+
+--
+-- Name: _remembered_sql(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._remembered_sql(capture integer) RETURNS text
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT CASE WHEN remember = '{}' THEN 'NULL::_image' ELSE
+        format('(SELECT r.image & %L::text[] FROM _remembered r WHERE r.capture_id = %s AND r.digest = _key_digest(key_text))', remember, capture) END
+    FROM _view WHERE capture_id = capture
+$$;
 
 
 --
@@ -12655,10 +13217,10 @@ END $_$;
 
 
 --
--- Name: _replay_sql(rowpost._queue, timestamp with time zone, timestamp with time zone, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _replay_sql(rowpost._queue, timestamp with time zone, timestamp with time zone, bigint[], text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._replay_sql(q rowpost._queue, since timestamp with time zone, until timestamp with time zone, ids bigint[]) RETURNS text
+CREATE FUNCTION rowpost._replay_sql(q rowpost._queue, since timestamp with time zone, until timestamp with time zone, ids bigint[], route text) RETURNS text
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
@@ -12681,10 +13243,11 @@ BEGIN
         END IF;
     END IF;
     IF ids IS NOT NULL THEN
-        EXECUTE format('SELECT count(DISTINCT id) FROM _history_%s WHERE id = ANY ($1) AND outcome IN (''p'', ''k'')', q.id)
-            INTO found_ids USING ids;
+        EXECUTE format('SELECT count(DISTINCT id) FROM _history_%s WHERE id = ANY ($1) AND outcome IN (''p'', ''k'') AND ($2 IS NULL OR route = $2)',
+            q.id) INTO found_ids USING ids, route;
         IF found_ids < (SELECT count(DISTINCT id) FROM unnest(ids) id) THEN
-            RAISE WARNING 'only % of these ids are processed or skipped events in the history of queue %', found_ids, quote_literal(q.name)
+            RAISE WARNING 'only % of these ids are processed or skipped events in the history of queue %', found_ids,
+                concat_ws(' and route ', quote_literal(q.name), quote_literal(route))
                 USING HINT = 'rowpost.events has each one''s status. A failed event is sent again by rowpost.requeue.';
         END IF;
     END IF;
@@ -12695,7 +13258,7 @@ BEGIN
             AND ($3 IS NULL OR op = 'm' AND image -> 'type' = $3 OR capture_id IN (
                 SELECT c.id FROM _capture c LEFT JOIN pg_class r ON r.oid = c.source LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
                 WHERE $3 IN (n.nspname || '.' || r.relname, r.relname, c.schema_name || '.' || c.table_name)))
-            AND ($4 IS NULL OR id = ANY ($4))
+            AND ($4 IS NULL OR id = ANY ($4)) AND ($5 IS NULL OR route = $5)
             AND NOT EXISTS (SELECT FROM _parked_%1$s p WHERE p.id = h.id)
     $sql$, q.id);
 END $_$;
@@ -12771,6 +13334,21 @@ BEGIN
         SELECT ARRAY(TABLE requeued)
         $sql$, queue_id) INTO hashes USING ids, lanes;
     RETURN unbuilt + cardinality(hashes) + _release(queue_id, hashes, 10000);
+END $_$;
+
+
+--
+-- Name: _requeue_route(integer, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._requeue_route(queue_id integer, route text, ids bigint[]) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT id FROM _parked_%s WHERE route = $1 AND status IN (''failed'', ''retrying'') AND ($2 IS NULL OR id = ANY ($2)))',
+        queue_id) INTO ids USING route, ids;
+    RETURN _requeue(queue_id, ids);
 END $_$;
 
 
@@ -12916,6 +13494,7 @@ CREATE FUNCTION rowpost._restore_probes(queue_id integer) RETURNS void
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
+    SET enable_sort TO 'off'
     SET jit TO 'off'
     AS $_$
 BEGIN
@@ -13509,7 +14088,7 @@ DECLARE
     event_id constant bigint := _next_event_id();
 BEGIN
     INSERT INTO _scheduled_7 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
-    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 16), 'm',
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 2), 'm',
         _image_of('{key}', ARRAY[key_text]), image, context, due_at
     FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
     RETURN event_id;
@@ -13528,6 +14107,25 @@ DECLARE
     event_id constant bigint := _next_event_id();
 BEGIN
     INSERT INTO _scheduled_8 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
+    SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 16), 'm',
+        _image_of('{key}', ARRAY[key_text]), image, context, due_at
+    FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
+    RETURN event_id;
+END $$;
+
+
+--
+-- Name: _schedule_9(text, text, jsonb, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._schedule_9(type text, key_text text, payload jsonb, due_at timestamp with time zone) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    event_id constant bigint := _next_event_id();
+BEGIN
+    INSERT INTO _scheduled_9 (id, key_hash, txid, size, lane, op, key, image, context, deliver_at)
     SELECT event_id, hash, txid_current(), pg_column_size(image) + coalesce(octet_length(context), 0), abs(hash % 1), 'm',
         _image_of('{key}', ARRAY[key_text]), image, context, due_at
     FROM (SELECT _emitted_key_hash(key_text), _emitted_image(type, payload), _context() OFFSET 0) event (hash, image, context);
@@ -13544,6 +14142,7 @@ CREATE FUNCTION rowpost._schedule_probe(queue_id integer, route text, delay inte
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
+    SET enable_sort TO 'off'
     SET jit TO 'off'
     AS $_$
 DECLARE
@@ -13554,7 +14153,8 @@ BEGIN
         SELECT coalesce(
             (SELECT id FROM waiting WHERE next_attempt_at IS NULL AND key_hash >= $2 ORDER BY next_attempt_at, key_hash LIMIT 1),
             (SELECT id FROM waiting WHERE next_attempt_at IS NULL ORDER BY next_attempt_at, key_hash LIMIT 1))
-        WHERE (SELECT next_attempt_at FROM waiting ORDER BY next_attempt_at, key_hash LIMIT 1) IS NULL
+        FROM (SELECT reason, next_attempt_at FROM waiting ORDER BY next_attempt_at, key_hash LIMIT 1) first
+        WHERE next_attempt_at IS NULL AND (reason = 'sink_busy' OR NOT EXISTS (SELECT FROM _parked_%1$s WHERE route = $1 AND status = 'leased'))
         $sql$, queue_id) INTO probe USING route, hashtextextended(random()::text, 0);
     IF probe IS NOT NULL THEN
         EXECUTE format($sql$
@@ -14163,10 +14763,10 @@ END $$;
 
 
 --
--- Name: _store_view(rowpost._queue, rowpost._capture, name, regclass, text[], rowpost._link[], text, boolean, text, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _store_view(rowpost._queue, rowpost._capture, name, regclass, text[], rowpost._link[], text, boolean, text, boolean, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[], path text, replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]) RETURNS record
+CREATE FUNCTION rowpost._store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[], path text, replace boolean, time_zone text, always boolean, remember text[], OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]) RETURNS record
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET quote_all_identifiers TO 'off'
@@ -14192,11 +14792,13 @@ BEGIN
     -- What is left out stays as it is, so that a repeated call from another session changes nothing.
     always := coalesce(always, CASE WHEN old_view.capture_id IS NOT NULL THEN old.always END, true);
     v.time_zone := coalesce(_time_zone_name(time_zone), old_view.time_zone, current_setting('TimeZone'));
+    v.remember := coalesce(remember, old_view.remember, '{}');
     v.settings := CASE WHEN old_view.capture_id IS NULL OR time_zone IS NOT NULL AND replace OR NOT _are_valid_settings(old_view.settings)
         THEN _session_settings() ELSE old_view.settings END;
     same_links := ARRAY(SELECT (base_table, query, derived, columns) FROM _link WHERE capture_id = old.id ORDER BY 1)
         = ARRAY(SELECT (base_table, query, derived, columns) FROM unnest(links) ORDER BY 1);
     IF old.active AND replace IS NOT TRUE AND (old.key_names <> key OR old.always <> always OR old_view.time_zone <> v.time_zone
+        OR old_view.remember <> v.remember
         OR ARRAY(SELECT (base_table, query) FROM _link WHERE capture_id = old.id AND NOT derived ORDER BY 1)
             <> ARRAY(SELECT (base_table, query) FROM unnest(links) WHERE NOT derived ORDER BY 1)) THEN
         RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with another key, other links or other options', q.name, source),
@@ -14237,9 +14839,11 @@ BEGIN
         EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
         PERFORM _rekey(q, c);
     END IF;
-    INSERT INTO _view (capture_id, definition, time_zone, settings, search_path) VALUES (capture, v.definition, v.time_zone, v.settings, path)
-    ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, last_error)
-        = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, NULL);
+    DELETE FROM _remembered WHERE capture_id = capture AND (v.remember = '{}' OR old.key_names <> c.key_names);
+    INSERT INTO _view (capture_id, definition, time_zone, settings, search_path, remember)
+    VALUES (capture, v.definition, v.time_zone, v.settings, path, v.remember)
+    ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, remember, last_error)
+        = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, excluded.remember, NULL);
     EXECUTE format('CREATE SEQUENCE IF NOT EXISTS rowpost._view_pointer_%s', capture);
     -- A dump reads the sequence after its snapshot, so the first part must be open before it has a row.
     INSERT INTO _open_view_part VALUES (capture, _current_view_part(_view_pointer(capture)), coalesce(pg_sequence_last_value('_event_id'), 0))
@@ -15254,12 +15858,8 @@ CREATE FUNCTION rowpost._verify_digest(capture integer, after text[], last text[
     SET max_parallel_workers_per_gather TO '0'
     AS $$
 DECLARE
-    c constant _capture := _capture_to_verify(capture);
+    c constant _capture := _capture_with_columns(capture, columns);
 BEGIN
-    IF NOT columns <@ c.known_columns THEN
-        RAISE object_not_in_prerequisite_state USING MESSAGE = format('the captured columns of %s have changed', c.source),
-            HINT = 'Run verify again.';
-    END IF;
     RETURN QUERY EXECUTE _verify_digest_sql(format('SELECT ROW(%s)::text FROM %s WHERE %s AND %s LIMIT %s',
         (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
         _table_sql(c.source), _range_sql(c, after, last), _filter_sql(c), most));
@@ -15411,12 +16011,8 @@ CREATE FUNCTION rowpost._verify_row_sum(capture integer, columns text[], OUT tot
     SET array_nulls TO 'on'
     AS $_$
 DECLARE
-    c constant _capture := _capture_to_verify(capture);
+    c constant _capture := _capture_with_columns(capture, columns);
 BEGIN
-    IF NOT columns <@ c.known_columns THEN
-        RAISE object_not_in_prerequisite_state USING MESSAGE = format('the captured columns of %s have changed', c.source),
-            HINT = 'Run cutover again.';
-    END IF;
     EXECUTE format('SELECT coalesce(sum(%s), 0), txid_current_snapshot()::text FROM %s WHERE %s',
         _row_hash_sql((
             SELECT format('ARRAY[%s]::text[]', string_agg(format('CASE WHEN num_nulls(new.%1$I) = 0 THEN concat(new.%1$I) END', name), ', '))
@@ -16118,12 +16714,76 @@ END $$;
 
 
 --
+-- Name: _waiting_for_route(integer, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._waiting_for_route(queue_id integer, route text) RETURNS bigint
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    waiting bigint;
+BEGIN
+    IF _may(queue_id, '{operator,admin}') THEN
+        EXECUTE format($sql$
+            SELECT count(*) FROM _parked_%1$s
+            WHERE key_hash = ANY (ARRAY(SELECT DISTINCT key_hash FROM _parked_%1$s WHERE route = $1)) AND coalesce(route, $1) = $1
+            $sql$, queue_id) INTO waiting USING route;
+    END IF;
+    RETURN waiting;
+END $_$;
+
+
+--
 -- Name: _waits_for_route(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._waits_for_route(reason text, route text) RETURNS boolean
     LANGUAGE sql IMMUTABLE
     RETURN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
+
+
+--
+-- Name: _wake_probe(integer, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._wake_probe(queue_id integer, route text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET enable_sort TO 'off'
+    SET jit TO 'off'
+    AS $_$
+BEGIN
+    EXECUTE format($sql$
+        UPDATE _parked_%1$s SET next_attempt_at = least(next_attempt_at, statement_timestamp()) WHERE id = (
+            SELECT id FROM _parked_%1$s WHERE _waits_for_route(reason, route) AND route = $1
+            ORDER BY next_attempt_at, key_hash LIMIT 1 FOR UPDATE SKIP LOCKED)
+        $sql$, queue_id) USING route;
+END $_$;
+
+
+--
+-- Name: _wake_route(integer, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._wake_route(queue_id integer, route text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+BEGIN
+    EXECUTE format($sql$
+        UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
+            SELECT id FROM _parked_%1$s WHERE route = $1 AND status = 'retrying' AND next_attempt_at > statement_timestamp() FOR UPDATE SKIP LOCKED))
+        $sql$, queue_id) USING route;
+    PERFORM _wake_probe(queue_id, route);
+END $_$;
 
 
 --
@@ -16666,10 +17326,10 @@ COMMENT ON FUNCTION rowpost.capture_schema(queue text, schema text, except_table
 
 
 --
--- Name: capture_view(text, regclass, text[], jsonb, boolean, text, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: capture_view(text, regclass, text[], jsonb, boolean, text, boolean, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb DEFAULT NULL::jsonb, replace boolean DEFAULT false, time_zone text DEFAULT NULL::text, always boolean DEFAULT NULL::boolean) RETURNS TABLE(base_table text, query text, derived boolean)
+CREATE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb DEFAULT NULL::jsonb, replace boolean DEFAULT false, time_zone text DEFAULT NULL::text, always boolean DEFAULT NULL::boolean, remember text[] DEFAULT NULL::text[]) RETURNS TABLE(base_table text, query text, derived boolean)
     LANGUAGE plpgsql
     SET lock_timeout TO '2s'
     AS $_$
@@ -16681,7 +17341,8 @@ BEGIN
     RETURN QUERY
     SELECT installed.*
     FROM rowpost._register_view(queue, source, key, ARRAY(SELECT g.key::pg_catalog.regclass FROM pg_catalog.jsonb_each_text(links) g),
-            ARRAY(SELECT g.value FROM pg_catalog.jsonb_each_text(links) g), pg_catalog.current_schemas(false), replace, time_zone, always) registered,
+            ARRAY(SELECT g.value FROM pg_catalog.jsonb_each_text(links) g), pg_catalog.current_schemas(false), replace, time_zone, always,
+            remember) registered,
         rowpost._install_view(queue, registered.capture, registered.needs_triggers, registered.removed) installed;
 EXCEPTION WHEN lock_not_available THEN
     RAISE lock_not_available USING
@@ -16691,10 +17352,10 @@ END $_$;
 
 
 --
--- Name: FUNCTION capture_view(queue text, source regclass, key text[], links jsonb, replace boolean, time_zone text, always boolean); Type: COMMENT; Schema: rowpost; Owner: -
+-- Name: FUNCTION capture_view(queue text, source regclass, key text[], links jsonb, replace boolean, time_zone text, always boolean, remember text[]); Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb, replace boolean, time_zone text, always boolean) IS 'Keeps a queue''s destination equal to a view, by triggers on its tables. Returns the links. Repeating it is harmless.';
+COMMENT ON FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb, replace boolean, time_zone text, always boolean, remember text[]) IS 'Keeps a queue''s destination equal to a view, by triggers on its tables. Returns the links. Repeating it is harmless.';
 
 
 --
@@ -16776,6 +17437,29 @@ COMMENT ON FUNCTION rowpost.create_queue(queue text, lanes integer, keep_process
 
 
 --
+-- Name: disable_endpoint(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.disable_endpoint(queue text, route text) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    endpoint constant _endpoint := _endpoint_for(queue, route);
+BEGIN
+    UPDATE _endpoint SET disabled = true WHERE id = endpoint.id;
+    PERFORM _wake_route(endpoint.queue_id, route);
+END $$;
+
+
+--
+-- Name: FUNCTION disable_endpoint(queue text, route text); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.disable_endpoint(queue text, route text) IS 'Sends an endpoint nothing more. Its events fail, and are kept for enable_endpoint.';
+
+
+--
 -- Name: discard(text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -16807,6 +17491,29 @@ END $_$;
 --
 
 COMMENT ON FUNCTION rowpost.discard(queue text, ids bigint[]) IS 'Discards failed, retrying, leased, held or scheduled events, and returns how many. Events that were held behind them become pending.';
+
+
+--
+-- Name: drop_endpoint(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.drop_endpoint(queue text, route text) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    endpoint constant _endpoint := _endpoint_for(queue, route);
+BEGIN
+    DELETE FROM _endpoint WHERE id = endpoint.id;
+    PERFORM _requeue_route(endpoint.queue_id, route, NULL); -- Workers then skip them.
+END $$;
+
+
+--
+-- Name: FUNCTION drop_endpoint(queue text, route text); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.drop_endpoint(queue text, route text) IS 'Removes an endpoint and its secrets. Its undelivered events are skipped.';
 
 
 --
@@ -16876,6 +17583,29 @@ CREATE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) RET
 --
 
 COMMENT ON FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) IS 'Queues an application''s own event in its transaction, for stream sinks and consumers. Returns its id.';
+
+
+--
+-- Name: enable_endpoint(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.enable_endpoint(queue text, route text) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    endpoint constant _endpoint := _endpoint_for(queue, route);
+BEGIN
+    UPDATE _endpoint SET disabled = false, revision = gen_random_uuid() WHERE id = endpoint.id;
+    RETURN _requeue_route(endpoint.queue_id, route, NULL);
+END $$;
+
+
+--
+-- Name: FUNCTION enable_endpoint(queue text, route text); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.enable_endpoint(queue text, route text) IS 'Enables an endpoint, and requeues its failed and retrying events. Returns how many.';
 
 
 --
@@ -17142,10 +17872,10 @@ COMMENT ON FUNCTION rowpost.receive(queue text, max_events integer, lease interv
 
 
 --
--- Name: replay(text, timestamp with time zone, timestamp with time zone, text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: replay(text, timestamp with time zone, timestamp with time zone, text, bigint[], text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost.replay(queue text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, source text DEFAULT NULL::text, ids bigint[] DEFAULT NULL::bigint[]) RETURNS bigint
+CREATE FUNCTION rowpost.replay(queue text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, source text DEFAULT NULL::text, ids bigint[] DEFAULT NULL::bigint[], route text DEFAULT NULL::text) RETURNS bigint
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
@@ -17160,15 +17890,15 @@ DECLARE
 BEGIN
     PERFORM _require_read_committed('a replay', 'to see what another replay has queued');
     PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
-    copying := _copy_for_replay_sql(q, _replay_sql(q, since, until, ids));
-    EXECUTE copying USING since, until, source, ids;
+    copying := _copy_for_replay_sql(q, _replay_sql(q, since, until, ids, route));
+    EXECUTE copying USING since, until, source, ids, route;
     GET DIAGNOSTICS copied = ROW_COUNT;
     -- Until the commit, workers go on delivering newer events of the same keys. A replay with no end must have those too, or it
     -- would leave a key at an old value. Only this second, smaller copy keeps the workers waiting. A leased event needs no copy:
     -- it is held behind its key's replayed events, and sent again.
     IF copied > 0 AND until IS NULL AND ids IS NULL THEN
         EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
-        EXECUTE copying USING since, until, source, ids;
+        EXECUTE copying USING since, until, source, ids, route;
         GET DIAGNOSTICS meanwhile = ROW_COUNT;
         copied := copied + meanwhile;
     END IF;
@@ -17178,10 +17908,10 @@ END $$;
 
 
 --
--- Name: FUNCTION replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[]); Type: COMMENT; Schema: rowpost; Owner: -
+-- Name: FUNCTION replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[], route text); Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON FUNCTION rowpost.replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[]) IS 'Sends processed and skipped events from history again, with their first ids, and returns how many. It needs since or ids.';
+COMMENT ON FUNCTION rowpost.replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[], route text) IS 'Sends processed and skipped events from history again, with their first ids, and returns how many. It needs since or ids.';
 
 
 --
@@ -17234,6 +17964,29 @@ COMMENT ON FUNCTION rowpost.requeue(queue text, ids bigint[]) IS 'Makes these fa
 
 
 --
+-- Name: requeue(rowpost._queue_name, bigint[], text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.requeue(queue rowpost._queue_name, ids bigint[] DEFAULT NULL::bigint[], route text DEFAULT NULL::text) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    IF route IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'route is NULL', HINT = 'To requeue the events of all routes, leave it out.';
+    END IF;
+    RETURN _requeue_route((_queue_for(queue, '{operator,admin}')).id, route, ids);
+END $$;
+
+
+--
+-- Name: FUNCTION requeue(queue rowpost._queue_name, ids bigint[], route text); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.requeue(queue rowpost._queue_name, ids bigint[], route text) IS 'Requeues the failed and retrying events of one route, or those of them that are in ids. Returns how many.';
+
+
+--
 -- Name: resume(text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -17283,6 +18036,88 @@ END $$;
 --
 
 COMMENT ON FUNCTION rowpost.revoke_access(role text, access text, queue text) IS 'Takes an access level from a role, on one queue or on all.';
+
+
+--
+-- Name: rotate_endpoint_secret(text, text, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.rotate_endpoint_secret(queue text, route text, overlap interval DEFAULT '24:00:00'::interval) RETURNS text
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    endpoint constant _endpoint := _endpoint_for(queue, route);
+    made constant text := _new_secret();
+BEGIN
+    IF overlap IS NULL OR overlap NOT BETWEEN '0' AND '365 days' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'overlap must be from 0 to 365 days';
+    END IF;
+    UPDATE _endpoint SET secret = made, previous_secret = secret, previous_until = clock_timestamp() + overlap, revision = gen_random_uuid()
+    WHERE id = endpoint.id;
+    PERFORM _wake_route(endpoint.queue_id, route);
+    RETURN made;
+END $$;
+
+
+--
+-- Name: FUNCTION rotate_endpoint_secret(queue text, route text, overlap interval); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.rotate_endpoint_secret(queue text, route text, overlap interval) IS 'Gives an endpoint a new secret, and returns it. During the overlap, requests are also signed with the old one.';
+
+
+--
+-- Name: set_endpoint(text, text, text, text, text[], jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.set_endpoint(queue text, route text, url text, secret text DEFAULT NULL::text, types text[] DEFAULT NULL::text[], headers jsonb DEFAULT NULL::jsonb) RETURNS text
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+#variable_conflict use_variable
+DECLARE
+    q constant _queue := _queue_for(queue, '{operator,admin}');
+    made constant text := CASE WHEN secret IS NULL THEN _new_secret() END;
+    old _endpoint;
+BEGIN
+    IF route IS NULL OR length(route) NOT BETWEEN 1 AND 255 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'route must have 1 to 255 characters';
+    ELSIF array_ndims(types) > 1 OR length(array_to_string(types, '')) > 4000 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'types must be a flat list with at most 4000 characters in all';
+    END IF;
+    PERFORM _check_endpoint_url(url), _check_endpoint_secret(secret), _check_endpoint_headers(headers);
+    PERFORM _check_type_patterns(types) WHERE types IS NOT NULL;
+
+    -- It repeats only if another transaction drops the endpoint between the two statements.
+    WHILE old.id IS NULL LOOP
+        INSERT INTO _endpoint (queue_id, route, url, secret, types, headers)
+        VALUES (q.id, route, url, coalesce(secret, made), types, coalesce(headers, '{}')) ON CONFLICT DO NOTHING;
+        IF FOUND THEN
+            RETURN made;
+        END IF;
+        SELECT * INTO old FROM _endpoint e WHERE e.queue_id = q.id AND e.route = route FOR NO KEY UPDATE;
+    END LOOP;
+
+    secret := coalesce(secret, old.secret);
+    types := coalesce(types, old.types);
+    headers := coalesce(headers, old.headers);
+    IF (url, secret, types, headers) IS DISTINCT FROM (old.url, old.secret, old.types, old.headers) THEN
+        UPDATE _endpoint e SET url = url, secret = secret, types = types, headers = headers, revision = gen_random_uuid(),
+            previous_secret = CASE WHEN secret = old.secret THEN old.previous_secret END,
+            previous_until = CASE WHEN secret = old.secret THEN old.previous_until END
+        WHERE e.id = old.id;
+        PERFORM _wake_route(q.id, route);
+    END IF;
+    RETURN NULL;
+END $$;
+
+
+--
+-- Name: FUNCTION set_endpoint(queue text, route text, url text, secret text, types text[], headers jsonb); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.set_endpoint(queue text, route text, url text, secret text, types text[], headers jsonb) IS 'Adds or changes the endpoint of a route. What is left out stays as it is. Returns the secret if it has made one.';
 
 
 --
@@ -17665,6 +18500,26 @@ CREATE TABLE public.stock_all (
 
 
 --
+-- Name: ticket; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.ticket (
+    id integer NOT NULL,
+    owner text
+);
+
+
+--
+-- Name: ticket_doc; Type: VIEW; Schema: public; Owner: -
+--
+
+CREATE VIEW public.ticket_doc AS
+ SELECT ticket.id,
+    ticket.owner
+   FROM public.ticket;
+
+
+--
 -- Name: visit; Type: TABLE; Schema: public; Owner: -
 --
 
@@ -17720,7 +18575,8 @@ CREATE TABLE rowpost._history_1 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 PARTITION BY LIST (slot);
 
@@ -17750,7 +18606,8 @@ CREATE TABLE rowpost._history_2 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 PARTITION BY LIST (slot);
 
@@ -17780,7 +18637,8 @@ CREATE TABLE rowpost._history_3 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 PARTITION BY LIST (slot);
 
@@ -17810,7 +18668,8 @@ CREATE TABLE rowpost._history_4 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 PARTITION BY LIST (slot);
 
@@ -17840,7 +18699,8 @@ CREATE TABLE rowpost._history_5 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 PARTITION BY LIST (slot);
 
@@ -17870,7 +18730,8 @@ CREATE TABLE rowpost._history_6 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 PARTITION BY LIST (slot);
 
@@ -17900,7 +18761,8 @@ CREATE TABLE rowpost._history_7 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 PARTITION BY LIST (slot);
 
@@ -17930,11 +18792,43 @@ CREATE TABLE rowpost._history_8 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 PARTITION BY LIST (slot);
 
 ALTER TABLE ONLY rowpost._history_8 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_9; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_9 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL,
+    route text
+)
+PARTITION BY LIST (slot);
+
+ALTER TABLE ONLY rowpost._history_9 REPLICA IDENTITY FULL;
 
 
 --
@@ -17977,7 +18871,7 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -18024,7 +18918,7 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -18071,7 +18965,7 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -18118,7 +19012,7 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -18165,7 +19059,7 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -18212,7 +19106,7 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -18259,7 +19153,7 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -18306,7 +19200,54 @@ CASE status
     WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
     WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
     WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
-    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
+);
+
+
+--
+-- Name: _parked_9; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._parked_9 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer DEFAULT 0 NOT NULL,
+    last_error text,
+    status text NOT NULL,
+    next_attempt_at timestamp with time zone,
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    receipt text,
+    lease_ends_at timestamp with time zone,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = 'retrying'::text) OR (reason = ANY (ARRAY['released'::text, 'slow_request'::text]))))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = ANY (ARRAY['slow_request'::text, 'received'::text, 'acknowledged'::text]))
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'lease_ended'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text, 'endpoint_disabled'::text]))
     WHEN 'held'::text THEN (reason = 'behind_key'::text)
     ELSE false
 END)
@@ -18479,6 +19420,29 @@ WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 --
 
 CREATE TABLE rowpost._pending_8 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    part bigint
+)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
+-- Name: _pending_9; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_9 (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
@@ -18682,6 +19646,29 @@ WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate=off);
 
 
 --
+-- Name: _scheduled_9; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._scheduled_9 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    deliver_at timestamp with time zone NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0.02', vacuum_truncate=off);
+
+
+--
 -- Name: _view_failure; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -18852,7 +19839,7 @@ UNION ALL
     _history_1.context,
     _history_1.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_1.route
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'p'::"char")
 UNION ALL
@@ -18875,7 +19862,7 @@ UNION ALL
     _history_1.context,
     _history_1.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_1.route
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 's'::"char")
 UNION ALL
@@ -18898,7 +19885,7 @@ UNION ALL
     _history_1.context,
     _history_1.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_1.route
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'd'::"char")
 UNION ALL
@@ -18921,7 +19908,7 @@ UNION ALL
     _history_1.context,
     _history_1.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_1.route
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'k'::"char")
 UNION ALL
@@ -19074,7 +20061,7 @@ UNION ALL
     _history_2.context,
     _history_2.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_2.route
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'p'::"char")
 UNION ALL
@@ -19097,7 +20084,7 @@ UNION ALL
     _history_2.context,
     _history_2.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_2.route
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 's'::"char")
 UNION ALL
@@ -19120,7 +20107,7 @@ UNION ALL
     _history_2.context,
     _history_2.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_2.route
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'd'::"char")
 UNION ALL
@@ -19143,7 +20130,7 @@ UNION ALL
     _history_2.context,
     _history_2.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_2.route
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'k'::"char")
 UNION ALL
@@ -19296,7 +20283,7 @@ UNION ALL
     _history_3.context,
     _history_3.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_3.route
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'p'::"char")
 UNION ALL
@@ -19319,7 +20306,7 @@ UNION ALL
     _history_3.context,
     _history_3.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_3.route
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 's'::"char")
 UNION ALL
@@ -19342,7 +20329,7 @@ UNION ALL
     _history_3.context,
     _history_3.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_3.route
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'd'::"char")
 UNION ALL
@@ -19365,7 +20352,7 @@ UNION ALL
     _history_3.context,
     _history_3.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_3.route
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'k'::"char")
 UNION ALL
@@ -19518,7 +20505,7 @@ UNION ALL
     _history_4.context,
     _history_4.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_4.route
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'p'::"char")
 UNION ALL
@@ -19541,7 +20528,7 @@ UNION ALL
     _history_4.context,
     _history_4.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_4.route
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 's'::"char")
 UNION ALL
@@ -19564,7 +20551,7 @@ UNION ALL
     _history_4.context,
     _history_4.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_4.route
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'd'::"char")
 UNION ALL
@@ -19587,7 +20574,7 @@ UNION ALL
     _history_4.context,
     _history_4.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_4.route
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'k'::"char")
 UNION ALL
@@ -19740,7 +20727,7 @@ UNION ALL
     _history_5.context,
     _history_5.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_5.route
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'p'::"char")
 UNION ALL
@@ -19763,7 +20750,7 @@ UNION ALL
     _history_5.context,
     _history_5.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_5.route
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 's'::"char")
 UNION ALL
@@ -19786,7 +20773,7 @@ UNION ALL
     _history_5.context,
     _history_5.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_5.route
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'd'::"char")
 UNION ALL
@@ -19809,12 +20796,12 @@ UNION ALL
     _history_5.context,
     _history_5.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_5.route
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'k'::"char")
 UNION ALL
  SELECT 6 AS queue_id,
-    'defaults'::text AS queue,
+    'hooks'::text AS queue,
     'pending'::text AS status,
     _pending_6.id,
     _pending_6.op,
@@ -19836,7 +20823,7 @@ UNION ALL
    FROM rowpost._pending_6
 UNION ALL
  SELECT 6 AS queue_id,
-    'defaults'::text AS queue,
+    'hooks'::text AS queue,
     _parked_6.status,
     _parked_6.id,
     _parked_6.op,
@@ -19861,7 +20848,7 @@ UNION ALL
    FROM rowpost._parked_6
 UNION ALL
  SELECT 6 AS queue_id,
-    'defaults'::text AS queue,
+    'hooks'::text AS queue,
     'scheduled'::text AS status,
     _scheduled_6.id,
     _scheduled_6.op,
@@ -19884,7 +20871,7 @@ UNION ALL
   WHERE (_scheduled_6.deliver_at > now())
 UNION ALL
  SELECT 6 AS queue_id,
-    'defaults'::text AS queue,
+    'hooks'::text AS queue,
     'pending'::text AS status,
     _scheduled_6.id,
     _scheduled_6.op,
@@ -19907,7 +20894,7 @@ UNION ALL
   WHERE (_scheduled_6.deliver_at <= now())
 UNION ALL
  SELECT 6 AS queue_id,
-    'defaults'::text AS queue,
+    'hooks'::text AS queue,
     'failed'::text AS status,
     unbuilt.id,
     unbuilt.op,
@@ -19944,7 +20931,7 @@ UNION ALL
           WHERE (c.queue_id = 6)) unbuilt
 UNION ALL
  SELECT 6 AS queue_id,
-    'defaults'::text AS queue,
+    'hooks'::text AS queue,
     'processed'::text AS status,
     _history_6.id,
     _history_6.op,
@@ -19962,12 +20949,12 @@ UNION ALL
     _history_6.context,
     _history_6.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_6.route
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'p'::"char")
 UNION ALL
  SELECT 6 AS queue_id,
-    'defaults'::text AS queue,
+    'hooks'::text AS queue,
     'superseded'::text AS status,
     _history_6.id,
     _history_6.op,
@@ -19985,12 +20972,12 @@ UNION ALL
     _history_6.context,
     _history_6.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_6.route
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 's'::"char")
 UNION ALL
  SELECT 6 AS queue_id,
-    'defaults'::text AS queue,
+    'hooks'::text AS queue,
     'discarded'::text AS status,
     _history_6.id,
     _history_6.op,
@@ -20008,12 +20995,12 @@ UNION ALL
     _history_6.context,
     _history_6.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_6.route
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'd'::"char")
 UNION ALL
  SELECT 6 AS queue_id,
-    'defaults'::text AS queue,
+    'hooks'::text AS queue,
     'skipped'::text AS status,
     _history_6.id,
     _history_6.op,
@@ -20031,12 +21018,12 @@ UNION ALL
     _history_6.context,
     _history_6.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_6.route
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'k'::"char")
 UNION ALL
  SELECT 7 AS queue_id,
-    'repairs'::text AS queue,
+    'defaults'::text AS queue,
     'pending'::text AS status,
     _pending_7.id,
     _pending_7.op,
@@ -20058,7 +21045,7 @@ UNION ALL
    FROM rowpost._pending_7
 UNION ALL
  SELECT 7 AS queue_id,
-    'repairs'::text AS queue,
+    'defaults'::text AS queue,
     _parked_7.status,
     _parked_7.id,
     _parked_7.op,
@@ -20083,7 +21070,7 @@ UNION ALL
    FROM rowpost._parked_7
 UNION ALL
  SELECT 7 AS queue_id,
-    'repairs'::text AS queue,
+    'defaults'::text AS queue,
     'scheduled'::text AS status,
     _scheduled_7.id,
     _scheduled_7.op,
@@ -20106,7 +21093,7 @@ UNION ALL
   WHERE (_scheduled_7.deliver_at > now())
 UNION ALL
  SELECT 7 AS queue_id,
-    'repairs'::text AS queue,
+    'defaults'::text AS queue,
     'pending'::text AS status,
     _scheduled_7.id,
     _scheduled_7.op,
@@ -20129,7 +21116,7 @@ UNION ALL
   WHERE (_scheduled_7.deliver_at <= now())
 UNION ALL
  SELECT 7 AS queue_id,
-    'repairs'::text AS queue,
+    'defaults'::text AS queue,
     'failed'::text AS status,
     unbuilt.id,
     unbuilt.op,
@@ -20166,7 +21153,7 @@ UNION ALL
           WHERE (c.queue_id = 7)) unbuilt
 UNION ALL
  SELECT 7 AS queue_id,
-    'repairs'::text AS queue,
+    'defaults'::text AS queue,
     'processed'::text AS status,
     _history_7.id,
     _history_7.op,
@@ -20184,12 +21171,12 @@ UNION ALL
     _history_7.context,
     _history_7.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_7.route
    FROM rowpost._history_7
   WHERE (_history_7.outcome = 'p'::"char")
 UNION ALL
  SELECT 7 AS queue_id,
-    'repairs'::text AS queue,
+    'defaults'::text AS queue,
     'superseded'::text AS status,
     _history_7.id,
     _history_7.op,
@@ -20207,12 +21194,12 @@ UNION ALL
     _history_7.context,
     _history_7.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_7.route
    FROM rowpost._history_7
   WHERE (_history_7.outcome = 's'::"char")
 UNION ALL
  SELECT 7 AS queue_id,
-    'repairs'::text AS queue,
+    'defaults'::text AS queue,
     'discarded'::text AS status,
     _history_7.id,
     _history_7.op,
@@ -20230,12 +21217,12 @@ UNION ALL
     _history_7.context,
     _history_7.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_7.route
    FROM rowpost._history_7
   WHERE (_history_7.outcome = 'd'::"char")
 UNION ALL
  SELECT 7 AS queue_id,
-    'repairs'::text AS queue,
+    'defaults'::text AS queue,
     'skipped'::text AS status,
     _history_7.id,
     _history_7.op,
@@ -20253,12 +21240,12 @@ UNION ALL
     _history_7.context,
     _history_7.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_7.route
    FROM rowpost._history_7
   WHERE (_history_7.outcome = 'k'::"char")
 UNION ALL
  SELECT 8 AS queue_id,
-    'outbox'::text AS queue,
+    'repairs'::text AS queue,
     'pending'::text AS status,
     _pending_8.id,
     _pending_8.op,
@@ -20280,7 +21267,7 @@ UNION ALL
    FROM rowpost._pending_8
 UNION ALL
  SELECT 8 AS queue_id,
-    'outbox'::text AS queue,
+    'repairs'::text AS queue,
     _parked_8.status,
     _parked_8.id,
     _parked_8.op,
@@ -20305,7 +21292,7 @@ UNION ALL
    FROM rowpost._parked_8
 UNION ALL
  SELECT 8 AS queue_id,
-    'outbox'::text AS queue,
+    'repairs'::text AS queue,
     'scheduled'::text AS status,
     _scheduled_8.id,
     _scheduled_8.op,
@@ -20328,7 +21315,7 @@ UNION ALL
   WHERE (_scheduled_8.deliver_at > now())
 UNION ALL
  SELECT 8 AS queue_id,
-    'outbox'::text AS queue,
+    'repairs'::text AS queue,
     'pending'::text AS status,
     _scheduled_8.id,
     _scheduled_8.op,
@@ -20351,7 +21338,7 @@ UNION ALL
   WHERE (_scheduled_8.deliver_at <= now())
 UNION ALL
  SELECT 8 AS queue_id,
-    'outbox'::text AS queue,
+    'repairs'::text AS queue,
     'failed'::text AS status,
     unbuilt.id,
     unbuilt.op,
@@ -20388,7 +21375,7 @@ UNION ALL
           WHERE (c.queue_id = 8)) unbuilt
 UNION ALL
  SELECT 8 AS queue_id,
-    'outbox'::text AS queue,
+    'repairs'::text AS queue,
     'processed'::text AS status,
     _history_8.id,
     _history_8.op,
@@ -20406,12 +21393,12 @@ UNION ALL
     _history_8.context,
     _history_8.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_8.route
    FROM rowpost._history_8
   WHERE (_history_8.outcome = 'p'::"char")
 UNION ALL
  SELECT 8 AS queue_id,
-    'outbox'::text AS queue,
+    'repairs'::text AS queue,
     'superseded'::text AS status,
     _history_8.id,
     _history_8.op,
@@ -20429,12 +21416,12 @@ UNION ALL
     _history_8.context,
     _history_8.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_8.route
    FROM rowpost._history_8
   WHERE (_history_8.outcome = 's'::"char")
 UNION ALL
  SELECT 8 AS queue_id,
-    'outbox'::text AS queue,
+    'repairs'::text AS queue,
     'discarded'::text AS status,
     _history_8.id,
     _history_8.op,
@@ -20452,12 +21439,12 @@ UNION ALL
     _history_8.context,
     _history_8.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_8.route
    FROM rowpost._history_8
   WHERE (_history_8.outcome = 'd'::"char")
 UNION ALL
  SELECT 8 AS queue_id,
-    'outbox'::text AS queue,
+    'repairs'::text AS queue,
     'skipped'::text AS status,
     _history_8.id,
     _history_8.op,
@@ -20475,9 +21462,231 @@ UNION ALL
     _history_8.context,
     _history_8.replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    _history_8.route
    FROM rowpost._history_8
-  WHERE (_history_8.outcome = 'k'::"char");
+  WHERE (_history_8.outcome = 'k'::"char")
+UNION ALL
+ SELECT 9 AS queue_id,
+    'outbox'::text AS queue,
+    'pending'::text AS status,
+    _pending_9.id,
+    _pending_9.op,
+    _pending_9.capture_id,
+    _pending_9.key,
+    _pending_9.image,
+    _pending_9.was,
+    _pending_9.txid,
+    _pending_9.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    _pending_9.backfill_id,
+    _pending_9.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._pending_9
+UNION ALL
+ SELECT 9 AS queue_id,
+    'outbox'::text AS queue,
+    _parked_9.status,
+    _parked_9.id,
+    _parked_9.op,
+    _parked_9.capture_id,
+    _parked_9.key,
+    _parked_9.image,
+    _parked_9.was,
+    _parked_9.txid,
+    _parked_9.captured_at,
+    _parked_9.attempts,
+    _parked_9.last_error,
+        CASE
+            WHEN (_parked_9.status <> 'pending'::text) THEN COALESCE(_parked_9.next_attempt_at, _parked_9.lease_ends_at)
+            ELSE NULL::timestamp with time zone
+        END AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    _parked_9.backfill_id,
+    _parked_9.context,
+    _parked_9.replayed,
+    _parked_9.reason,
+    _parked_9.route
+   FROM rowpost._parked_9
+UNION ALL
+ SELECT 9 AS queue_id,
+    'outbox'::text AS queue,
+    'scheduled'::text AS status,
+    _scheduled_9.id,
+    _scheduled_9.op,
+    _scheduled_9.capture_id,
+    _scheduled_9.key,
+    _scheduled_9.image,
+    _scheduled_9.was,
+    _scheduled_9.txid,
+    _scheduled_9.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    _scheduled_9.deliver_at AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_9.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_9
+  WHERE (_scheduled_9.deliver_at > now())
+UNION ALL
+ SELECT 9 AS queue_id,
+    'outbox'::text AS queue,
+    'pending'::text AS status,
+    _scheduled_9.id,
+    _scheduled_9.op,
+    _scheduled_9.capture_id,
+    _scheduled_9.key,
+    _scheduled_9.image,
+    _scheduled_9.was,
+    _scheduled_9.txid,
+    _scheduled_9.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    _scheduled_9.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._scheduled_9
+  WHERE (_scheduled_9.deliver_at <= now())
+UNION ALL
+ SELECT 9 AS queue_id,
+    'outbox'::text AS queue,
+    'failed'::text AS status,
+    unbuilt.id,
+    unbuilt.op,
+    unbuilt.capture_id,
+    unbuilt.key,
+    unbuilt.image,
+    unbuilt.was,
+    unbuilt.txid,
+    unbuilt.captured_at,
+    1 AS attempts,
+    unbuilt.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    NULL::text AS context,
+    false AS replayed,
+    'rejected'::text AS reason,
+    NULL::text AS route
+   FROM ( SELECT f.id,
+            (
+                CASE
+                    WHEN (f.backfill_id IS NULL) THEN 'u'::text
+                    ELSE 'r'::text
+                END)::"char" AS op,
+            f.capture_id,
+            f.image AS key,
+            (NULL::public.hstore)::rowpost._image AS image,
+            (NULL::public.hstore)::rowpost._image AS was,
+            f.txid,
+            f.captured_at,
+            f.last_error
+           FROM (rowpost._view_failure f
+             JOIN rowpost._capture c ON ((c.id = f.capture_id)))
+          WHERE (c.queue_id = 9)) unbuilt
+UNION ALL
+ SELECT 9 AS queue_id,
+    'outbox'::text AS queue,
+    'processed'::text AS status,
+    _history_9.id,
+    _history_9.op,
+    _history_9.capture_id,
+    _history_9.key,
+    _history_9.image,
+    _history_9.was,
+    _history_9.txid,
+    _history_9.captured_at,
+    _history_9.attempts,
+    _history_9.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_9.processed_at,
+    _history_9.backfill_id,
+    _history_9.context,
+    _history_9.replayed,
+    NULL::text AS reason,
+    _history_9.route
+   FROM rowpost._history_9
+  WHERE (_history_9.outcome = 'p'::"char")
+UNION ALL
+ SELECT 9 AS queue_id,
+    'outbox'::text AS queue,
+    'superseded'::text AS status,
+    _history_9.id,
+    _history_9.op,
+    _history_9.capture_id,
+    _history_9.key,
+    _history_9.image,
+    _history_9.was,
+    _history_9.txid,
+    _history_9.captured_at,
+    _history_9.attempts,
+    _history_9.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_9.processed_at,
+    _history_9.backfill_id,
+    _history_9.context,
+    _history_9.replayed,
+    NULL::text AS reason,
+    _history_9.route
+   FROM rowpost._history_9
+  WHERE (_history_9.outcome = 's'::"char")
+UNION ALL
+ SELECT 9 AS queue_id,
+    'outbox'::text AS queue,
+    'discarded'::text AS status,
+    _history_9.id,
+    _history_9.op,
+    _history_9.capture_id,
+    _history_9.key,
+    _history_9.image,
+    _history_9.was,
+    _history_9.txid,
+    _history_9.captured_at,
+    _history_9.attempts,
+    _history_9.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_9.processed_at,
+    _history_9.backfill_id,
+    _history_9.context,
+    _history_9.replayed,
+    NULL::text AS reason,
+    _history_9.route
+   FROM rowpost._history_9
+  WHERE (_history_9.outcome = 'd'::"char")
+UNION ALL
+ SELECT 9 AS queue_id,
+    'outbox'::text AS queue,
+    'skipped'::text AS status,
+    _history_9.id,
+    _history_9.op,
+    _history_9.capture_id,
+    _history_9.key,
+    _history_9.image,
+    _history_9.was,
+    _history_9.txid,
+    _history_9.captured_at,
+    _history_9.attempts,
+    _history_9.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_9.processed_at,
+    _history_9.backfill_id,
+    _history_9.context,
+    _history_9.replayed,
+    NULL::text AS reason,
+    _history_9.route
+   FROM rowpost._history_9
+  WHERE (_history_9.outcome = 'k'::"char");
 
 
 --
@@ -20593,6 +21802,48 @@ END))
 
 
 --
+-- Name: _endpoint_health; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._endpoint_health (
+    endpoint_id uuid NOT NULL,
+    revision uuid NOT NULL,
+    failing_since timestamp with time zone,
+    last_failure_at timestamp with time zone,
+    last_error text,
+    last_success_at timestamp with time zone
+)
+WITH (fillfactor='70');
+
+
+--
+-- Name: _endpoint_state; Type: VIEW; Schema: rowpost; Owner: -
+--
+
+CREATE VIEW rowpost._endpoint_state AS
+ SELECT e.queue_id,
+    e.route,
+    e.url,
+    e.types,
+        CASE
+            WHEN e.disabled THEN 'disabled'::text
+            WHEN ((h.revision = e.revision) AND (h.failing_since IS NOT NULL)) THEN 'failing'::text
+            ELSE 'active'::text
+        END AS state,
+        CASE
+            WHEN (h.revision = e.revision) THEN h.failing_since
+            ELSE NULL::timestamp with time zone
+        END AS failing_since,
+        CASE
+            WHEN (h.revision = e.revision) THEN h.last_error
+            ELSE NULL::text
+        END AS last_error,
+    h.last_success_at
+   FROM (rowpost._endpoint e
+     LEFT JOIN rowpost._endpoint_health h ON ((h.endpoint_id = e.id)));
+
+
+--
 -- Name: _follow_failure; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -20673,7 +21924,8 @@ CREATE TABLE rowpost._history (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 );
 
 
@@ -20700,7 +21952,8 @@ CREATE TABLE rowpost._history_1_1 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -20730,7 +21983,8 @@ CREATE TABLE rowpost._history_1_2 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -20760,7 +22014,8 @@ CREATE TABLE rowpost._history_1_3 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -20790,7 +22045,8 @@ CREATE TABLE rowpost._history_1_4 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -20820,7 +22076,8 @@ CREATE TABLE rowpost._history_1_5 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -20850,7 +22107,8 @@ CREATE TABLE rowpost._history_1_6 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -20880,7 +22138,8 @@ CREATE TABLE rowpost._history_2_1 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -20910,7 +22169,8 @@ CREATE TABLE rowpost._history_2_2 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -20940,7 +22200,8 @@ CREATE TABLE rowpost._history_2_3 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -20970,7 +22231,8 @@ CREATE TABLE rowpost._history_2_4 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21000,7 +22262,8 @@ CREATE TABLE rowpost._history_2_5 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21030,7 +22293,8 @@ CREATE TABLE rowpost._history_2_6 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21060,7 +22324,8 @@ CREATE TABLE rowpost._history_3_1 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21090,7 +22355,8 @@ CREATE TABLE rowpost._history_3_2 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21120,7 +22386,8 @@ CREATE TABLE rowpost._history_3_3 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21150,7 +22417,8 @@ CREATE TABLE rowpost._history_3_4 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21180,7 +22448,8 @@ CREATE TABLE rowpost._history_3_5 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21210,7 +22479,8 @@ CREATE TABLE rowpost._history_3_6 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21240,7 +22510,8 @@ CREATE TABLE rowpost._history_4_1 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21270,7 +22541,8 @@ CREATE TABLE rowpost._history_4_2 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21300,7 +22572,8 @@ CREATE TABLE rowpost._history_4_3 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21330,7 +22603,8 @@ CREATE TABLE rowpost._history_4_4 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21360,7 +22634,8 @@ CREATE TABLE rowpost._history_4_5 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21390,7 +22665,8 @@ CREATE TABLE rowpost._history_4_6 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21420,7 +22696,8 @@ CREATE TABLE rowpost._history_5_1 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21450,7 +22727,8 @@ CREATE TABLE rowpost._history_5_2 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21480,7 +22758,8 @@ CREATE TABLE rowpost._history_5_3 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21510,7 +22789,8 @@ CREATE TABLE rowpost._history_5_4 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21540,7 +22820,8 @@ CREATE TABLE rowpost._history_5_5 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21570,7 +22851,8 @@ CREATE TABLE rowpost._history_5_6 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21600,7 +22882,8 @@ CREATE TABLE rowpost._history_6_1 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21630,7 +22913,8 @@ CREATE TABLE rowpost._history_6_2 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21660,7 +22944,8 @@ CREATE TABLE rowpost._history_6_3 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21690,7 +22975,8 @@ CREATE TABLE rowpost._history_6_4 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21720,7 +23006,8 @@ CREATE TABLE rowpost._history_6_5 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21750,7 +23037,8 @@ CREATE TABLE rowpost._history_6_6 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21780,7 +23068,8 @@ CREATE TABLE rowpost._history_7_1 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21810,7 +23099,8 @@ CREATE TABLE rowpost._history_7_2 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21840,7 +23130,8 @@ CREATE TABLE rowpost._history_7_3 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21870,7 +23161,8 @@ CREATE TABLE rowpost._history_7_4 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21900,7 +23192,8 @@ CREATE TABLE rowpost._history_7_5 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21930,7 +23223,8 @@ CREATE TABLE rowpost._history_7_6 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21960,7 +23254,8 @@ CREATE TABLE rowpost._history_8_1 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -21990,7 +23285,8 @@ CREATE TABLE rowpost._history_8_2 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -22020,7 +23316,8 @@ CREATE TABLE rowpost._history_8_3 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -22050,7 +23347,8 @@ CREATE TABLE rowpost._history_8_4 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -22080,7 +23378,8 @@ CREATE TABLE rowpost._history_8_5 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -22110,11 +23409,198 @@ CREATE TABLE rowpost._history_8_6 (
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
     context text,
-    replayed boolean DEFAULT false NOT NULL
+    replayed boolean DEFAULT false NOT NULL,
+    route text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
 ALTER TABLE ONLY rowpost._history_8_6 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_9_1; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_9_1 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL,
+    route text
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_9_1 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_9_2; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_9_2 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL,
+    route text
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_9_2 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_9_3; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_9_3 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL,
+    route text
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_9_3 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_9_4; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_9_4 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL,
+    route text
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_9_4 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_9_5; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_9_5 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL,
+    route text
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_9_5 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_9_6; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_9_6 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL,
+    route text
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_9_6 REPLICA IDENTITY FULL;
 
 
 --
@@ -22231,6 +23717,18 @@ CREATE TABLE rowpost._lane_7 (
 --
 
 CREATE TABLE rowpost._lane_8 (
+    lane smallint NOT NULL,
+    abandoned boolean DEFAULT false NOT NULL,
+    crashes integer DEFAULT 0 NOT NULL,
+    suspect_rows integer DEFAULT 0 NOT NULL
+);
+
+
+--
+-- Name: _lane_9; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._lane_9 (
     lane smallint NOT NULL,
     abandoned boolean DEFAULT false NOT NULL,
     crashes integer DEFAULT 0 NOT NULL,
@@ -22402,6 +23900,18 @@ CREATE SEQUENCE rowpost._moved_7
 --
 
 CREATE SEQUENCE rowpost._moved_8
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _moved_9; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._moved_9
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -22723,6 +24233,36 @@ WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 
 
 --
+-- Name: _pending_9_1; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_9_1 (
+)
+INHERITS (rowpost._pending_9)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
+-- Name: _pending_9_2; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_9_2 (
+)
+INHERITS (rowpost._pending_9)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
+-- Name: _pending_9_3; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_9_3 (
+)
+INHERITS (rowpost._pending_9)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
 -- Name: _pointer_1; Type: SEQUENCE; Schema: rowpost; Owner: -
 --
 
@@ -22811,6 +24351,18 @@ CREATE SEQUENCE rowpost._pointer_7
 --
 
 CREATE SEQUENCE rowpost._pointer_8
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _pointer_9; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._pointer_9
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -22936,6 +24488,29 @@ CREATE SEQUENCE rowpost._received_8
     NO MINVALUE
     NO MAXVALUE
     CACHE 1;
+
+
+--
+-- Name: _received_9; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._received_9
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _remembered; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._remembered (
+    capture_id integer NOT NULL,
+    digest bytea NOT NULL,
+    image rowpost._image NOT NULL
+);
 
 
 --
@@ -23214,6 +24789,18 @@ CREATE SEQUENCE rowpost._tidied_8
 
 
 --
+-- Name: _tidied_9; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._tidied_9
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
 -- Name: _unexplained_key; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -23233,15 +24820,16 @@ CREATE TABLE rowpost._view (
     search_path text NOT NULL,
     last_error text,
     time_zone text DEFAULT 'UTC'::text NOT NULL,
-    settings jsonb DEFAULT '{}'::jsonb NOT NULL
+    settings jsonb DEFAULT '{}'::jsonb NOT NULL,
+    remember text[] DEFAULT '{}'::text[] NOT NULL
 );
 
 
 --
--- Name: _view_pointer_10; Type: SEQUENCE; Schema: rowpost; Owner: -
+-- Name: _view_pointer_11; Type: SEQUENCE; Schema: rowpost; Owner: -
 --
 
-CREATE SEQUENCE rowpost._view_pointer_10
+CREATE SEQUENCE rowpost._view_pointer_11
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -23254,6 +24842,18 @@ CREATE SEQUENCE rowpost._view_pointer_10
 --
 
 CREATE SEQUENCE rowpost._view_pointer_5
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _view_pointer_8; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._view_pointer_8
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -23323,7 +24923,10 @@ CREATE VIEW rowpost.captures WITH (security_barrier='true') AS
     rowpost._capture_is_whole(c.id) AS enabled,
     c.send_new_columns,
     s.verified_at,
-    COALESCE(s.rows_extra, (0)::bigint) AS rows_extra
+    COALESCE(s.rows_extra, (0)::bigint) AS rows_extra,
+    ( SELECT NULLIF(v.remember, '{}'::text[]) AS "nullif"
+           FROM rowpost._view v
+          WHERE (v.capture_id = c.id)) AS remember
    FROM ((((rowpost._capture c
      JOIN rowpost._queue q ON ((q.id = c.queue_id)))
      LEFT JOIN rowpost._copy_state s ON ((s.capture_id = c.id)))
@@ -23337,6 +24940,32 @@ CREATE VIEW rowpost.captures WITH (security_barrier='true') AS
 --
 
 COMMENT ON VIEW rowpost.captures IS 'Each captured table or view with its options. enabled says whether all its triggers exist and are enabled.';
+
+
+--
+-- Name: endpoints; Type: VIEW; Schema: rowpost; Owner: -
+--
+
+CREATE VIEW rowpost.endpoints WITH (security_barrier='true') AS
+ SELECT q.name AS queue,
+    e.route,
+    e.url,
+    e.types,
+    e.state,
+    rowpost._waiting_for_route(q.id, e.route) AS waiting,
+    e.failing_since,
+    e.last_error,
+    e.last_success_at
+   FROM (rowpost._endpoint_state e
+     JOIN rowpost._queue q ON ((q.id = e.queue_id)))
+  WHERE (q.id = ANY (( SELECT rowpost._queues_for('{operator,admin}'::text[]) AS _queues_for)::integer[]));
+
+
+--
+-- Name: VIEW endpoints; Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON VIEW rowpost.endpoints IS 'Each customer''s endpoint, and whether it is active, failing or disabled. It shows no secret or header.';
 
 
 --
@@ -23471,7 +25100,13 @@ CREATE VIEW rowpost.queues WITH (security_barrier='true') AS
     q.repair,
     n.applying,
     n.applied,
-    n.scheduled
+    n.scheduled,
+    ( SELECT count(*) AS count
+           FROM rowpost._endpoint_state e
+          WHERE ((e.queue_id = q.id) AND (e.state = 'failing'::text))) AS endpoints_failing,
+    ( SELECT count(*) AS count
+           FROM rowpost._endpoint e
+          WHERE ((e.queue_id = q.id) AND e.disabled)) AS endpoints_disabled
    FROM (rowpost._queue q
      CROSS JOIN LATERAL rowpost._queue_figures(q.id) n(pending, retrying, held, failed, oldest_pending_age, bytes, views, unbuilt, replaying, awaiting_route, leased, applying, applied, scheduled))
   WHERE (q.id = ANY (( SELECT rowpost._queues_for('{monitor,operator,worker,admin}'::text[]) AS _queues_for)::integer[]));
@@ -23912,6 +25547,48 @@ ALTER TABLE ONLY rowpost._history_8 ATTACH PARTITION rowpost._history_8_6 FOR VA
 
 
 --
+-- Name: _history_9_1; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_9 ATTACH PARTITION rowpost._history_9_1 FOR VALUES IN ('1');
+
+
+--
+-- Name: _history_9_2; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_9 ATTACH PARTITION rowpost._history_9_2 FOR VALUES IN ('2');
+
+
+--
+-- Name: _history_9_3; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_9 ATTACH PARTITION rowpost._history_9_3 FOR VALUES IN ('3');
+
+
+--
+-- Name: _history_9_4; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_9 ATTACH PARTITION rowpost._history_9_4 FOR VALUES IN ('4');
+
+
+--
+-- Name: _history_9_5; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_9 ATTACH PARTITION rowpost._history_9_5 FOR VALUES IN ('5');
+
+
+--
+-- Name: _history_9_6; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_9 ATTACH PARTITION rowpost._history_9_6 FOR VALUES IN ('6');
+
+
+--
 -- Name: _pending_1_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
 --
 
@@ -24080,86 +25757,111 @@ ALTER TABLE ONLY rowpost._pending_8_3 ALTER COLUMN captured_at SET DEFAULT clock
 
 
 --
+-- Name: _pending_9_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_9_1 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_9_2 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_9_2 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_9_3 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_9_3 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T14:11:10.320119+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T14:11:09.303277+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T14:11:12.713401+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T14:11:07.24903+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T14:11:09.325414+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T14:37:20.191063+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T14:37:19.848787+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T14:37:21.523166+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T14:37:18.879604+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T14:37:19.857481+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
 -- Data for Name: captures; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "main", "always": true, "filter": "price > 0", "source": "public.products", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": ["cost"], "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["shop", "sku"], "queue": "paused", "always": true, "filter": null, "source": "public.Stock", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": [], "queue": "paused", "always": true, "filter": null, "source": "public.no_key", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "views", "always": true, "filter": null, "source": "public.book_doc", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "replay", "always": true, "filter": null, "source": "public.orders", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "schema", "always": true, "filter": null, "source": "shop.item", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.guest", "columns": ["name"], "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.visit", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": ["photo"], "send_new_columns": true}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.visit_day", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "always": true, "filter": null, "source": "public.room", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "main", "always": true, "filter": "price > 0", "source": "public.products", "columns": null, "enabled": true, "remember": null, "rows_extra": 0, "verified_at": null, "except_columns": ["cost"], "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["shop", "sku"], "queue": "paused", "always": true, "filter": null, "source": "public.Stock", "columns": null, "enabled": true, "remember": null, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": [], "queue": "paused", "always": true, "filter": null, "source": "public.no_key", "columns": null, "enabled": true, "remember": null, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "views", "always": true, "filter": null, "source": "public.book_doc", "columns": null, "enabled": true, "remember": null, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "replay", "always": true, "filter": null, "source": "public.orders", "columns": null, "enabled": true, "remember": null, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "schema", "always": true, "filter": null, "source": "shop.item", "columns": null, "enabled": true, "remember": null, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "hooks", "always": true, "filter": null, "source": "public.ticket_doc", "columns": null, "enabled": true, "remember": ["owner"], "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.guest", "columns": ["name"], "enabled": true, "remember": null, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.visit", "columns": null, "enabled": true, "remember": null, "rows_extra": 0, "verified_at": null, "except_columns": ["photo"], "send_new_columns": true}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.visit_day", "columns": null, "enabled": true, "remember": null, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "always": true, "filter": null, "source": "public.room", "columns": null, "enabled": true, "remember": null, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
 
 
 --
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.165792+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.189405+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.19072+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.263953+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T14:11:08.068807+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:11:08.450431+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:11:08.069227+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:08.096226+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.186892+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.192788+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.19287+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.192923+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.192969+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.729669+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.729706+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.729712+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.729716+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:07.72972+00:00", "processed_at": "2027-01-04T14:11:07.796062+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:08.626389+00:00", "processed_at": "2027-01-04T14:11:09.062384+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:11:08.069378+00:00", "processed_at": "2027-01-04T14:11:09.070391+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:11:08.069318+00:00", "processed_at": "2027-01-04T14:11:08.586313+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "a0a6f660-6249-4218-bb09-66f2f3ac802a", "shop": "south"}, "txid": 756, "after": {"sku": "a0a6f660-6249-4218-bb09-66f2f3ac802a", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.264953+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.442764+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.442959+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.44326+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.443317+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.443391+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:09.443443+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:10.374071+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:10.407145+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T14:11:10.346464+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T14:11:10.401719+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:11.383734+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:11:10.877945+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:11:10.878525+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:11:10.877868+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:11:10.877054+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:10.877054+00:00", "processed_at": "2027-01-04T14:11:11.216156+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:10.878525+00:00", "processed_at": "2027-01-04T14:11:11.216156+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:10.877868+00:00", "processed_at": "2027-01-04T14:11:11.216703+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:12.768331+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:12.768378+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T14:11:11.876742+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:01:51.698111+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:11:13.145516+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 52, "op": "c", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:13.142148+00:00", "processed_at": "2027-01-04T14:11:13.595492+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 53, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:13.145283+00:00", "processed_at": "2027-01-04T14:11:13.595492+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 54, "op": "u", "key": {"id": "1"}, "txid": 783, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:13.145516+00:00", "processed_at": "2027-01-04T14:11:13.595492+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 55, "op": "c", "key": {"id": "1"}, "txid": 789, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:14.456276+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 58, "op": "m", "key": "3", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.pending", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:14.832713+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 56, "op": "m", "key": "1", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": "received", "source": "order.leased", "status": "leased", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:14.791368+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T14:11:14.926098+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 57, "op": "m", "key": "2", "txid": 794, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.scheduled", "status": "scheduled", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:11:14.799819+00:00", "processed_at": null, "next_attempt_at": "2100-01-01T00:00:00+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.797317+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.801927+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.802914+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.825434+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T14:37:19.245438+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:37:19.444396+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:37:19.245796+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.258413+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:18.857885+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:18.858418+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:18.858482+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:18.858529+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:18.858578+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.068096+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.06814+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.068147+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.068151+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.068155+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.533771+00:00", "processed_at": "2027-01-04T14:37:19.759455+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:37:19.246101+00:00", "processed_at": "2027-01-04T14:37:19.762173+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:37:19.245986+00:00", "processed_at": "2027-01-04T14:37:19.511438+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "4136a8e2-babb-463b-9b86-d9e5d4e7021d", "shop": "south"}, "txid": 756, "after": {"sku": "4136a8e2-babb-463b-9b86-d9e5d4e7021d", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.827793+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.912034+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.912198+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.912458+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.9125+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.912552+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.912591+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.222186+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.237306+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T14:37:20.209547+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T14:37:20.234606+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.973269+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:37:20.43202+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:37:20.432478+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:37:20.431951+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:37:20.431364+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.431364+00:00", "processed_at": "2027-01-04T14:37:20.913014+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.432478+00:00", "processed_at": "2027-01-04T14:37:20.913014+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.431951+00:00", "processed_at": "2027-01-04T14:37:20.913531+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:21.543587+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:21.543683+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T14:37:21.172653+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:28:00.589624+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 59, "op": "u", "key": {"id": "2"}, "txid": 791, "after": {"id": "2", "owner": "ben"}, "queue": "hooks", "route": "ben", "before": null, "reason": "endpoint_disabled", "source": "public.ticket_doc", "status": "failed", "context": null, "attempts": 0, "replayed": false, "last_error": "its endpoint is disabled", "captured_at": "2027-01-04T14:37:22.575078+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 58, "op": "u", "key": {"id": "1"}, "txid": 791, "after": {"id": "1", "owner": "ann"}, "queue": "hooks", "route": "ann", "before": null, "reason": "route_down", "source": "public.ticket_doc", "status": "retrying", "context": null, "attempts": 0, "replayed": false, "last_error": "its route is down: HTTP 503", "captured_at": "2027-01-04T14:37:22.574693+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T14:37:28.067807+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 60, "op": "u", "key": {"id": "3"}, "txid": 791, "after": {"id": "3", "owner": "nobody"}, "queue": "hooks", "route": "nobody", "before": null, "reason": null, "source": "public.ticket_doc", "status": "skipped", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:22.575111+00:00", "processed_at": "2027-01-04T14:37:22.921348+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 63, "op": "u", "key": {"id": "1"}, "txid": 794, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:37:23.495051+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 61, "op": "c", "key": {"id": "1"}, "txid": 794, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:23.493355+00:00", "processed_at": "2027-01-04T14:37:23.735393+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 62, "op": "u", "key": {"id": "1"}, "txid": 794, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:23.494858+00:00", "processed_at": "2027-01-04T14:37:23.735393+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 63, "op": "u", "key": {"id": "1"}, "txid": 794, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:23.495051+00:00", "processed_at": "2027-01-04T14:37:23.735393+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 64, "op": "c", "key": {"id": "1"}, "txid": 800, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:24.327146+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 67, "op": "m", "key": "3", "txid": 805, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.pending", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:24.69117+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 65, "op": "m", "key": "1", "txid": 805, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": "received", "source": "order.leased", "status": "leased", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:24.671473+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T14:37:24.786718+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 66, "op": "m", "key": "2", "txid": 805, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.scheduled", "status": "scheduled", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:24.676816+00:00", "processed_at": null, "next_attempt_at": "2100-01-01T00:00:00+00:00"}');
 
 
 --
@@ -24169,6 +25871,7 @@ INSERT INTO expected.events VALUES ('{"id": 57, "op": "m", "key": "2", "txid": 7
 INSERT INTO expected.links VALUES ('{"query": "SELECT t1.id FROM changed JOIN public.book t1 ON t1.author_id = changed.id", "queue": "views", "source": "public.book_doc", "derived": true, "time_zone": "Etc/UTC", "base_table": "public.author"}');
 INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", "queue": "views", "source": "public.book_doc", "derived": true, "time_zone": "Etc/UTC", "base_table": "public.book"}');
 INSERT INTO expected.links VALUES ('{"query": "SELECT about FROM changed", "queue": "views", "source": "public.book_doc", "derived": false, "time_zone": "Etc/UTC", "base_table": "public.note"}');
+INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", "queue": "hooks", "source": "public.ticket_doc", "derived": true, "time_zone": "Etc/UTC", "base_table": "public.ticket"}');
 INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", "queue": "defaults", "source": "public.visit_day", "derived": true, "time_zone": "America/New_York", "base_table": "public.visit"}');
 
 
@@ -24176,21 +25879,22 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:05.938374"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 303104, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:06.063735"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:04.879"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.921029"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 286720, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.518026"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.577834"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.861269"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 319488, "lanes": 1, "queue": "outbox", "views": [], "failed": 0, "leased": 1, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 1, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.505402"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "00:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:05.130328"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 360448, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:05.17631"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:04.756999"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 360448, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:04.022157"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 344064, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:03.455508"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 393216, "lanes": 2, "queue": "hooks", "views": ["public.ticket_doc"], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 0, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 1, "keep_processed": "100 years", "endpoints_failing": 1, "endpoints_disabled": 1, "oldest_pending_age": null}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 360448, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:01.217522"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "01:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.691542"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 376832, "lanes": 1, "queue": "outbox", "views": [], "failed": 0, "leased": 1, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 1, "awaiting_route": 0, "keep_processed": "01:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.336762"}');
 
 
 --
 -- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T14:11:14.46308+00:00", "finished_at": null, "rows_repaired": 0}');
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T14:37:24.331597+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -24275,8 +25979,17 @@ INSERT INTO public.room VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', 'ec2fa356-3b8f-4a46-80eb-b1a3ffc1f51b');
-INSERT INTO public.stock_all VALUES ('south', 'a0a6f660-6249-4218-bb09-66f2f3ac802a');
+INSERT INTO public.stock_all VALUES ('north', '966ba5a2-c9f4-4352-afe7-33f6afb6307d');
+INSERT INTO public.stock_all VALUES ('south', '4136a8e2-babb-463b-9b86-d9e5d4e7021d');
+
+
+--
+-- Data for Name: ticket; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+INSERT INTO public.ticket VALUES (1, 'ann');
+INSERT INTO public.ticket VALUES (2, 'ben');
+INSERT INTO public.ticket VALUES (3, 'nobody');
 
 
 --
@@ -24289,18 +26002,18 @@ INSERT INTO public.stock_all VALUES ('south', 'a0a6f660-6249-4218-bb09-66f2f3ac8
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 14:11:13.691675+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 14:37:23.780314+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 14:11:07.24903+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 14:11:09.303277+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 14:11:09.325414+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 14:11:10.320119+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 14:11:12.713401+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 14:37:18.879604+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 14:37:19.848787+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 14:37:19.857481+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 14:37:20.191063+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 14:37:21.523166+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -24313,17 +26026,18 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17791", "name": "public.products", "epoch": "17791 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17791": {"file": "17791", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17797,products_pkey}', -7903651498400034411);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17798", "name": "public.Stock", "epoch": "17798 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17798": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17803": {"file": "17803", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17802,Stock_shop_sku_key}', -1683776723940134529);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17810", "name": "public.retired", "epoch": "17810 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17810": {"file": "17810", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17814,retired_pkey}', 7440728518061400137);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 2, 'public.no_key', 'public', 'no_key', true, NULL, NULL, NULL, NULL, true, '{word}', '{}', '{}', false, '{}', '{"oid": "18094", "name": "public.no_key", "epoch": "18094 16571 14", "owner": "10", "labels": {}, "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}, "members": {"18094": {"file": "18094", "name": "public.no_key", "triggers": "758 758", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{}', -6766393742841986707);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "18126", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "a42bacd6feea9f24a94c393431953471", "tables": {"1": {"oid": "18102", "name": "public.author", "epoch": "18102 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}}, "2": {"oid": "18109", "name": "public.book", "epoch": "18109 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "759"}}}, "3": {"oid": "18121", "name": "public.note", "epoch": "18121 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "759"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"18129": "759"}, "functions": {}}, "functions": {}}, "epoch": "18126 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "759"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "759"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}, "members": {"18102": {"file": "18102", "name": "public.author", "triggers": "760 760", "sees_truncate": true}, "18109": {"file": "18109", "name": "public.book", "triggers": "760 760", "sees_truncate": true}, "18121": {"file": "18121", "name": "public.note", "triggers": "760 760", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18257", "name": "public.orders", "epoch": "18257 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}, "members": {"18257": {"file": "18257", "name": "public.orders", "triggers": "766 766", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18263,orders_pkey}', 2245714596033693227);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18390", "name": "shop.item", "epoch": "18390 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}, "members": {"18390": {"file": "18390", "name": "shop.item", "triggers": "774 774", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18396,item_pkey}', -907314561310275728);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18555", "name": "public.guest", "epoch": "18555 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "783"}}, "members": {"18555": {"file": "18555", "name": "public.guest", "triggers": "784 784", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18562,guest_pkey}', 2451600235348544963);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18547", "name": "public.visit", "epoch": "18547 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}, "members": {"18547": {"file": "18547", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18554,visit_pkey}', 6400238744191772533);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18563", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "4de208a6a4421bfaab4af23ae813c3d4", "tables": {"4": {"oid": "18547", "name": "public.visit", "epoch": "18547 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "783"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "783"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18566": "783"}, "functions": {}}, "functions": {}}, "epoch": "18563 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "783"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}}, "members": {"18547": {"file": "18547", "name": "public.visit", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (11, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18703", "name": "public.room", "epoch": "18703 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "789"}}, "members": {"18703": {"file": "18703", "name": "public.room", "triggers": "792 792", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18707,room_pkey}', 8280725686542289524);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17870", "name": "public.products", "epoch": "17870 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17870": {"file": "17870", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17876,products_pkey}', -343489567407710265);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17877", "name": "public.Stock", "epoch": "17877 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17877": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17882": {"file": "17882", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17881,Stock_shop_sku_key}', -5046706749857007609);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17889", "name": "public.retired", "epoch": "17889 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17889": {"file": "17889", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17893,retired_pkey}', 5033466677609068859);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 2, 'public.no_key', 'public', 'no_key', true, NULL, NULL, NULL, NULL, true, '{word}', '{}', '{}', false, '{}', '{"oid": "18189", "name": "public.no_key", "epoch": "18189 16571 14", "owner": "10", "labels": {}, "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}, "members": {"18189": {"file": "18189", "name": "public.no_key", "triggers": "758 758", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{}', -1823429824099045128);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "18221", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "7690b6199371120ed9d77adac9f51391", "tables": {"1": {"oid": "18197", "name": "public.author", "epoch": "18197 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}}, "2": {"oid": "18204", "name": "public.book", "epoch": "18204 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "759"}}}, "3": {"oid": "18216", "name": "public.note", "epoch": "18216 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "759"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"18224": "759"}, "functions": {}}, "functions": {}}, "epoch": "18221 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "759"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "759"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}, "members": {"18197": {"file": "18197", "name": "public.author", "triggers": "760 760", "sees_truncate": true}, "18204": {"file": "18204", "name": "public.book", "triggers": "760 760", "sees_truncate": true}, "18216": {"file": "18216", "name": "public.note", "triggers": "760 760", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18360", "name": "public.orders", "epoch": "18360 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}, "members": {"18360": {"file": "18360", "name": "public.orders", "triggers": "766 766", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18366,orders_pkey}', -1690638304782218435);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18501", "name": "shop.item", "epoch": "18501 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}, "members": {"18501": {"file": "18501", "name": "shop.item", "triggers": "774 774", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18507,item_pkey}', 4801194136417399678);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.ticket_doc', 'public', 'ticket_doc', true, NULL, NULL, NULL, '{id}', true, '{id,owner}', '{id}', '{exact}', false, '{}', '{"oid": "18673", "name": "public.ticket_doc", "view": {"links": {}, "names": "35f9e827db2b729cbd462afedf3f5205", "query": "a694b2570bc2272e30fef8425d8a610c", "tables": {"4": {"oid": "18666", "name": "public.ticket", "epoch": "18666 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "owner": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}}}}, "ignored": {"4": []}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18676": "783"}, "functions": {}}, "functions": {}}, "epoch": "18673 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "owner": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}}, "members": {"18666": {"file": "18666", "name": "public.ticket", "triggers": "784 784", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 7, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18815", "name": "public.guest", "epoch": "18815 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "794"}}, "members": {"18815": {"file": "18815", "name": "public.guest", "triggers": "795 795", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18822,guest_pkey}', 3120665629844638431);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "794"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "794"}}, "members": {"18807": {"file": "18807", "name": "public.visit", "triggers": "801 801", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18814,visit_pkey}', -2289585615661341597);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (11, 7, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18823", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "cf3ff175d61a91a914698913f9b74114", "tables": {"5": {"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "794"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "794"}}}}, "ignored": {"5": ["photo"]}, "numbers": {"5": {"id": 1}}, "outdated": false, "versions": {"rules": {"18826": "794"}, "functions": {}}, "functions": {}}, "epoch": "18823 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}}, "members": {"18807": {"file": "18807", "name": "public.visit", "triggers": "802 802", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (12, 8, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18971", "name": "public.room", "epoch": "18971 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "800"}}, "members": {"18971": {"file": "18971", "name": "public.room", "triggers": "803 803", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18975,room_pkey}', 2778831962488447545);
 
 
 --
@@ -24343,15 +26057,15 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, fals
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 14:11:10.441946+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 14:11:10.44213+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 14:37:20.24668+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 14:37:20.246946+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
 -- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 14:11:04.627289+00');
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 14:37:17.889206+00');
 
 
 --
@@ -24364,7 +26078,7 @@ INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 14:11:04.627289+00');
 -- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._copy_state VALUES (11, 11, '2027-01-04 14:11:14.45774+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+INSERT INTO rowpost._copy_state VALUES (12, 12, '2027-01-04 14:37:24.328651+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
 
 
 --
@@ -24376,10 +26090,26 @@ INSERT INTO rowpost._cut VALUES (3, 1028, true, NULL, NULL, NULL, 759);
 INSERT INTO rowpost._cut VALUES (4, 1043, true, NULL, NULL, NULL, 765);
 INSERT INTO rowpost._cut VALUES (5, 1048, true, NULL, NULL, NULL, 772);
 INSERT INTO rowpost._cut VALUES (6, 1051, true, NULL, NULL, NULL, 783);
-INSERT INTO rowpost._cut VALUES (7, 1054, true, NULL, NULL, NULL, 789);
-INSERT INTO rowpost._cut VALUES (8, 1055, true, NULL, NULL, NULL, 794);
-INSERT INTO rowpost._cut VALUES (2, 28, false, 7, 795, '{}', 795);
-INSERT INTO rowpost._cut VALUES (2, 59, true, NULL, NULL, NULL, 795);
+INSERT INTO rowpost._cut VALUES (7, 1060, true, NULL, NULL, NULL, 794);
+INSERT INTO rowpost._cut VALUES (8, 1063, true, NULL, NULL, NULL, 800);
+INSERT INTO rowpost._cut VALUES (9, 1064, true, NULL, NULL, NULL, 805);
+INSERT INTO rowpost._cut VALUES (2, 28, false, 7, 806, '{}', 806);
+INSERT INTO rowpost._cut VALUES (2, 68, true, NULL, NULL, NULL, 806);
+
+
+--
+-- Data for Name: _endpoint; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._endpoint VALUES ('37dd6267-8b4e-40ce-871f-9640ee6de40f', 6, 'ann', '1c0228ee-e84b-4c9e-8989-c0bcd10c9b4b', 'http://127.0.0.1:46637', 'whsec_1f4ygwOIrlkm2tuyYA3QH8i90cWoxiZKvOPRoubo7cw=', 'b25seS1pbi10aGUtdGVzdHMtZHVtcA==', '2027-01-05 14:37:21.762955+00', '{ticket_doc}', '{"X-Kept": "yes"}', false);
+INSERT INTO rowpost._endpoint VALUES ('9b75afb2-b988-475e-80bc-381e054286b9', 6, 'ben', '659fb43e-0689-4123-9a7a-7e3ac59f286e', 'http://127.0.0.1:46637', 'b25seS1pbi10aGUtdGVzdHMtZHVtcA==', NULL, NULL, '{ticket_doc}', '{"X-Kept": "yes"}', true);
+
+
+--
+-- Data for Name: _endpoint_health; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._endpoint_health VALUES ('37dd6267-8b4e-40ce-871f-9640ee6de40f', '1c0228ee-e84b-4c9e-8989-c0bcd10c9b4b', '2027-01-04 14:37:23.079291+00', '2027-01-04 14:37:23.079291+00', 'HTTP 503', NULL);
 
 
 --
@@ -24406,19 +26136,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 14:11:07.186892+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 14:11:07.192788+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 14:11:07.19287+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 14:11:07.192923+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 14:11:07.192969+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 14:11:07.729669+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 14:11:07.729706+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 14:11:07.729712+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 14:11:07.729716+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 14:11:07.72972+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:11:07.796062+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 14:11:08.069318+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 14:11:08.586313+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 14:11:08.626389+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:09.062384+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 14:11:08.069378+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 14:11:09.070391+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 14:37:18.857885+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 14:37:18.858418+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 14:37:18.858482+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 14:37:18.858529+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 14:37:18.858578+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 14:37:19.068096+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 14:37:19.06814+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 14:37:19.068147+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 14:37:19.068151+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 14:37:19.068155+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 14:37:19.245986+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 14:37:19.511438+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 14:37:19.533771+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.759455+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 14:37:19.246101+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 14:37:19.762173+00', NULL, false, NULL);
 
 
 --
@@ -24527,9 +26257,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 14:11:10.877054+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:11.216156+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 14:11:10.878525+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:11.216156+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 14:11:10.877868+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 14:11:11.216703+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 14:37:20.431364+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:20.913014+00', '{"actor": "ann"}', false, NULL);
+INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 14:37:20.432478+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:20.913014+00', '{"actor": "ann"}', false, NULL);
+INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 14:37:20.431951+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 14:37:20.913531+00', '{"actor": "ann"}', false, NULL);
 
 
 --
@@ -24602,9 +26332,7 @@ INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (52, 5108963617193654165, 783, '2027-01-04 14:11:13.142148+00', 8, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:13.595492+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (53, 5108963617193654165, 783, '2027-01-04 14:11:13.145283+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:13.595492+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (54, 5108963617193654165, 783, '2027-01-04 14:11:13.145516+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:11:13.595492+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (60, -8442179740007569386, 791, '2027-01-04 14:37:22.575111+00', 8, 38, 0, 'u', '"id"=>"3"', '"id"=>"3", "owner"=>"nobody"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 14:37:22.921348+00', NULL, false, 'nobody');
 
 
 --
@@ -24641,6 +26369,9 @@ INSERT INTO rowpost._history_6_1 VALUES (54, 5108963617193654165, 783, '2027-01-
 -- Data for Name: _history_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
+INSERT INTO rowpost._history_7_1 VALUES (61, 4062925141923223294, 794, '2027-01-04 14:37:23.493355+00', 9, 36, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:23.735393+00', NULL, false, NULL);
+INSERT INTO rowpost._history_7_1 VALUES (62, 4062925141923223294, 794, '2027-01-04 14:37:23.494858+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:23.735393+00', NULL, false, NULL);
+INSERT INTO rowpost._history_7_1 VALUES (63, 4062925141923223294, 794, '2027-01-04 14:37:23.495051+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:23.735393+00', NULL, false, NULL);
 
 
 --
@@ -24705,6 +26436,42 @@ INSERT INTO rowpost._history_6_1 VALUES (54, 5108963617193654165, 783, '2027-01-
 
 --
 -- Data for Name: _history_8_6; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_9_1; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_9_2; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_9_3; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_9_4; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_9_5; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_9_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
 
@@ -24778,20 +26545,6 @@ INSERT INTO rowpost._lane_6 VALUES (1, false, 0, 0);
 
 INSERT INTO rowpost._lane_7 VALUES (0, false, 0, 0);
 INSERT INTO rowpost._lane_7 VALUES (1, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (2, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (3, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (4, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (5, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (6, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (7, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (8, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (9, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (10, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (11, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (12, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (13, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (14, false, 0, 0);
-INSERT INTO rowpost._lane_7 VALUES (15, false, 0, 0);
 
 
 --
@@ -24799,6 +26552,28 @@ INSERT INTO rowpost._lane_7 VALUES (15, false, 0, 0);
 --
 
 INSERT INTO rowpost._lane_8 VALUES (0, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (1, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (2, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (3, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (4, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (5, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (6, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (7, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (8, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (9, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (10, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (11, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (12, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (13, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (14, false, 0, 0);
+INSERT INTO rowpost._lane_8 VALUES (15, false, 0, 0);
+
+
+--
+-- Data for Name: _lane_9; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._lane_9 VALUES (0, false, 0, 0);
 
 
 --
@@ -24830,7 +26605,8 @@ INSERT INTO rowpost._left_out OVERRIDING SYSTEM VALUE VALUES (4, 5, 'excepted', 
 INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (1, 5, 'public.author', 'SELECT t1.id FROM changed JOIN public.book t1 ON t1.author_id = changed.id', true, '{id}', '{public.book}', '{}', NULL);
 INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (2, 5, 'public.book', 'SELECT changed.id FROM changed', true, '{id}', '{}', '{}', NULL);
 INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (3, 5, 'public.note', 'SELECT about FROM changed', false, '{about}', '{}', '{}', NULL);
-INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 10, 'public.visit', 'SELECT changed.id FROM changed', true, '{id}', '{}', '{}', NULL);
+INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 8, 'public.ticket', 'SELECT changed.id FROM changed', true, '{id}', '{}', '{}', NULL);
+INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (5, 11, 'public.visit', 'SELECT changed.id FROM changed', true, '{id}', '{}', '{}', NULL);
 
 
 --
@@ -24850,7 +26626,8 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 10, 'public.visit',
 --
 
 INSERT INTO rowpost._open_view_part VALUES (5, 1, 28);
-INSERT INTO rowpost._open_view_part VALUES (10, 1, 54);
+INSERT INTO rowpost._open_view_part VALUES (8, 1, 51);
+INSERT INTO rowpost._open_view_part VALUES (11, 1, 63);
 
 
 --
@@ -24863,9 +26640,9 @@ INSERT INTO rowpost._open_view_part VALUES (10, 1, 54);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 14:11:08.068807+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 15:11:08.450431+00', NULL, 'error', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 14:11:08.069227+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 14:11:08.096226+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 14:37:19.245438+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 15:37:19.444396+00', NULL, 'error', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 14:37:19.245796+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 14:37:19.258413+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -24884,37 +26661,45 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 14:11:10.877945+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 14:11:10.878525+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 14:11:10.877868+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 14:11:10.877054+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 14:11:11.346032+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 14:37:20.43202+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 14:37:20.432478+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 14:37:20.431951+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 14:37:20.431364+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 14:37:20.968449+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 14:11:11.876742+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 15:01:51.698111+00', NULL, 'missing_row', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 14:37:21.172653+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 15:28:00.589624+00', NULL, 'missing_row', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (54, 5108963617193654165, 783, '2027-01-04 14:11:13.145516+00', 8, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 14:11:13.745015+00', NULL, 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (59, 6999638975676986862, 791, '2027-01-04 14:37:22.575078+00', 8, 35, 0, 'u', '"id"=>"2"', '"id"=>"2", "owner"=>"ben"', NULL, NULL, 0, 'its endpoint is disabled', 'failed', NULL, NULL, 'endpoint_disabled', false, 'ben', NULL, NULL, 'a disabled endpoint', '', NULL);
+INSERT INTO rowpost._parked_6 VALUES (58, 5108963617193654165, 791, '2027-01-04 14:37:22.574693+00', 8, 35, 1, 'u', '"id"=>"1"', '"id"=>"1", "owner"=>"ann"', NULL, NULL, 0, 'its route is down: HTTP 503', 'retrying', '2027-01-04 14:37:28.067807+00', NULL, 'route_down', false, 'ann', NULL, NULL, 'HTTP 503', 'Tell the endpoint''s owner', NULL);
 
 
 --
 -- Data for Name: _parked_7; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
+INSERT INTO rowpost._parked_7 VALUES (63, 4062925141923223294, 794, '2027-01-04 14:37:23.495051+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 14:37:23.804597+00', NULL, 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_8; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_8 VALUES (56, 8680131335536356089, 794, '2027-01-04 14:11:14.791368+00', NULL, 49, 0, 'm', '"key"=>"1"', '"type"=>"order.leased", "payload"=>"{}"', NULL, NULL, 0, NULL, 'leased', NULL, NULL, 'received', false, NULL, '8-56-0-f4d9a804606dea12', '2027-01-04 14:11:14.926098+00', NULL, NULL, NULL);
+
+
+--
+-- Data for Name: _parked_9; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._parked_9 VALUES (65, 8680131335536356089, 805, '2027-01-04 14:37:24.671473+00', NULL, 49, 0, 'm', '"key"=>"1"', '"type"=>"order.leased", "payload"=>"{}"', NULL, NULL, 0, NULL, 'leased', NULL, NULL, 'received', false, NULL, '9-65-0-27d52449275f8dae', '2027-01-04 14:37:24.786718+00', NULL, NULL, NULL);
 
 
 --
@@ -24933,10 +26718,10 @@ INSERT INTO rowpost._parked_8 VALUES (56, 8680131335536356089, 794, '2027-01-04 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 14:11:09.165792+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 14:11:09.189405+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 14:11:09.19072+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 14:11:09.263953+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 14:37:19.797317+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 14:37:19.801927+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 14:37:19.802914+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 14:37:19.825434+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -24961,13 +26746,13 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -9194877357556845347, 756, '2027-01-04 14:11:09.264953+00', 3, 72, 1, 'c', '"sku"=>"a0a6f660-6249-4218-bb09-66f2f3ac802a", "shop"=>"south"', '"sku"=>"a0a6f660-6249-4218-bb09-66f2f3ac802a", "shop"=>"south"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 14:11:09.442764+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 14:11:09.442959+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 14:11:09.44326+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 14:11:09.443317+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 14:11:09.443391+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 14:11:09.443443+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -5837441804888837052, 756, '2027-01-04 14:37:19.827793+00', 3, 72, 0, 'c', '"sku"=>"4136a8e2-babb-463b-9b86-d9e5d4e7021d", "shop"=>"south"', '"sku"=>"4136a8e2-babb-463b-9b86-d9e5d4e7021d", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 14:37:19.912034+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 14:37:19.912198+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 14:37:19.912458+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 14:37:19.9125+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 14:37:19.912552+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 14:37:19.912591+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
 
 
 --
@@ -24992,8 +26777,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 14:11:10.374071+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 14:11:10.407145+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 14:37:20.222186+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 14:37:20.237306+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -25018,7 +26803,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 14:11:11.383734+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 14:37:20.973269+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -25043,8 +26828,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 14:11:12.768331+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 14:11:12.768378+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 14:37:21.543587+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 14:37:21.543683+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -25093,7 +26878,6 @@ INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-
 -- Data for Name: _pending_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_7_1 VALUES (55, -5934218449196179803, 789, '2027-01-04 14:11:14.456276+00', 11, 19, 11, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -25118,7 +26902,7 @@ INSERT INTO rowpost._pending_7_1 VALUES (55, -5934218449196179803, 789, '2027-01
 -- Data for Name: _pending_8_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_8_1 VALUES (58, 115675922791092696, 794, '2027-01-04 14:11:14.832713+00', NULL, 50, 0, 'm', '"key"=>"3"', '"type"=>"order.pending", "payload"=>"{}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_8_1 VALUES (64, 3111471818978591296, 800, '2027-01-04 14:37:24.327146+00', 12, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -25134,31 +26918,66 @@ INSERT INTO rowpost._pending_8_1 VALUES (58, 115675922791092696, 794, '2027-01-0
 
 
 --
+-- Data for Name: _pending_9; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _pending_9_1; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._pending_9_1 VALUES (67, 115675922791092696, 805, '2027-01-04 14:37:24.69117+00', NULL, 50, 0, 'm', '"key"=>"3"', '"type"=>"order.pending", "payload"=>"{}"', NULL, NULL, NULL, NULL);
+
+
+--
+-- Data for Name: _pending_9_2; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _pending_9_3; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
 -- Data for Name: _producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6);
+INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 7);
 
 
 --
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '14efa5ea-6413-4a81-8470-e3a1528decaf', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b328c144-1c37-451c-89c6-35dc49242bf1', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '0f2710aa-e637-483e-b2c2-7a9d5a7c0551', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'c4040bc1-6442-4e66-8788-4d3ad938b6ee', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'd359f66e-0d05-4588-bdae-0d2ffb140d79', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '3a34fe8d-78bd-4b99-8e37-6e499bcfa199', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', '8ec50c6b-1141-41ed-a250-882b1ad95d22', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (8, 'outbox', '78dfd424-16b2-4771-a010-0b4fc878cbf4', 1, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '5e106501-fe85-4669-b755-8eca7434c0de', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'dc649f61-55aa-462e-9990-d35b2911bd19', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '3218f706-d052-4cd2-8d88-c192e0b1f49c', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'efc23c94-db31-494a-9a18-49eab7c482ab', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '2e09bf90-3a7e-4d48-9b1c-6b4ad00c091c', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'hooks', 'f3e400be-c473-4f7d-a7e6-f8458a618e73', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'defaults', '85a3b82a-dcaf-458d-8c21-076a0f90f5e2', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (8, 'repairs', 'ce99a5c6-c31f-4d44-bf05-c0689785bb0c', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (9, 'outbox', '1c2cc5e0-fd24-4820-943a-7ad073128451', 1, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+
+
+--
+-- Data for Name: _remembered; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._remembered VALUES (8, '\x6b86b273ff34fce19d6b804eff5a3f5747ada4eaa22f1d49c01e52ddb7875b4b', '"owner"=>"ann"');
+INSERT INTO rowpost._remembered VALUES (8, '\xd4735e3a265e16eee03f59718b9b5d03019c07d8b6c51f90da3a666eec13ab35', '"owner"=>"ben"');
+INSERT INTO rowpost._remembered VALUES (8, '\x4e07408562bedb8b60ce05c1decfe3ad16b72230967de01f640b7e4729b49fce', '"owner"=>"nobody"');
 
 
 --
 -- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 11, 'repair', 'the queue was purged', '{-1700759185130562683,-5785235704088694697}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 14:11:14.46308+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 14:11:14.46308+00', NULL);
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 8, 12, 'repair', 'the queue was purged', '{5924170686871949481,-5477612142575159959}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 14:37:24.331597+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 14:37:24.331597+00', NULL);
 
 
 --
@@ -25171,8 +26990,8 @@ INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 11, 'repair', 
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 14:11:11.345354+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 14:11:13.722948+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 14:37:20.968017+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 7, '2027-01-04 14:37:23.797253+00', true);
 
 
 --
@@ -25227,7 +27046,13 @@ INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 14
 -- Data for Name: _scheduled_8; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._scheduled_8 VALUES (57, -1159030545924783614, 794, '2027-01-04 14:11:14.799819+00', NULL, 52, 0, 'm', '"key"=>"2"', '"type"=>"order.scheduled", "payload"=>"{}"', NULL, NULL, NULL, '2100-01-01 00:00:00+00');
+
+
+--
+-- Data for Name: _scheduled_9; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._scheduled_9 VALUES (66, -1159030545924783614, 805, '2027-01-04 14:37:24.676816+00', NULL, 52, 0, 'm', '"key"=>"2"', '"type"=>"order.scheduled", "payload"=>"{}"', NULL, NULL, NULL, '2100-01-01 00:00:00+00');
 
 
 --
@@ -25241,175 +27066,185 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _seen_definition; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'a5be43a6-afb9-0c7b-f8cd-47af8ed9d5cc', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '7fe2abb5-5e00-db2b-64f4-cac665bcc11b', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '44f57995-b9b0-bb8d-d7dd-b31d057579ed', 'id');
-INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '4ed94d0a-f0fc-a2dc-06df-a320d97485cc', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'f6838666-ebc7-bd73-dbbf-e5f6a12d92a4', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'c9084b15-67f8-81de-e451-93c8a1bf5199', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '74b9eb33-d7e8-1d44-b9ac-e535dae1dbc2', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', 'f31003bf-5109-cd34-6285-c971b4b3cd4b', 'id');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'ad24f128-b466-6cd0-7dd0-105e6ddef6ee', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '0dd1595a-6dc1-0130-0190-3dccdc051251', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'e48a195b-6ac9-9d6c-e51e-872e29e59866', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'e48a195b-6ac9-9d6c-e51e-872e29e59866', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'fb348f0e-f536-fc58-8af7-c120f174455c', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '02c3c33e-64d9-9e52-1ebf-ef5ed3233ed9', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', 'e48a195b-6ac9-9d6c-e51e-872e29e59866', '');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '54430a8c-063f-56af-d92b-9b3c6d8893eb', '');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '9075705e-9cec-a70d-a477-6bb62271e12c', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'cbd9e4fb-abd5-cc04-b55d-6317a64989b6', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '82609b7d-8f2f-ecce-bcb0-7e5d55810519', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '92be4e6b-847d-39ee-e385-1a8f8a73b7e3', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '09f636eb-227e-aff5-30e8-248cd55cbb07', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '7d33b5a3-d225-5963-8368-fdd78c17bfe0', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '8c7ea90c-3681-5c3f-ab79-79ea42f4fed1', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'a3b7d03a-ee99-4f2d-96c7-aeed346f462e', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '13f0647d-debc-482c-0f48-3b8e8ec2ae62', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '4ad21fa6-543e-0c15-4c45-16d74c5d968d', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '5e8de5fb-091c-462d-acad-b2147e391857', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', 'bb123acd-79e4-457b-ee27-dcc61d084b67', 'id');
-INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '7567133d-e328-f811-fe1f-056c481d764d', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '533e84c1-0f99-a0bf-7d94-c1e9d05bfb60', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (9, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '57249007-f16d-a69f-eb9b-0d375b175d80', 'id');
-INSERT INTO rowpost._seen_definition VALUES (9, 'not_null', '', '3e7e068a-09b0-9e14-c68a-86f3f9f42ea0', 'id');
-INSERT INTO rowpost._seen_definition VALUES (9, 'view', '', 'cb471ba7-a2dd-f0d5-eb27-b2f1f23a1f77', 'public.visit_day');
-INSERT INTO rowpost._seen_definition VALUES (11, 'constraint', '', '2eb4d80a-1c44-46e6-e0b6-2d72ddcd1ce2', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (11, 'constraint', '', '39961e4d-9b83-ea64-adee-ea8646bf3563', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (11, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '958c0ba4-e05b-78c2-2b5a-92f7d6c8b758', 'id');
-INSERT INTO rowpost._seen_definition VALUES (11, 'not_null', '', '839d7dbf-76c5-bea8-ea33-0abf07159045', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '91bc8343-58cc-d54b-02d0-5e63ddf7cd59', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'f5ed8485-6359-01a1-d352-164425b6a9ae', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '7557fc55-2421-972b-c1e6-7b6dc1ccce1f', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '4ac7f9f2-baee-c70c-b54f-105649bb7eb0', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'ea4a2056-da6d-5031-a5aa-1222ef1ae957', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'dfe53b97-0284-dedf-5027-c53280d8ec48', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '939aa878-eb8c-4eb8-007e-65c65709e1ff', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', '59aea3ac-e938-47f2-6380-366da0095e11', 'id');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'd343ee1f-997f-b4ce-6ac0-38749b9f0dc9', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'fd6358c9-6e84-5482-85c1-0d8da92bea29', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '02d3157d-bb58-b0dd-8bfc-a3247bca5b23', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '02d3157d-bb58-b0dd-8bfc-a3247bca5b23', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'c580907c-e23f-32e5-be02-f37d0ad4a552', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '2c3ef00d-ecac-30c0-920d-95c015d8eb36', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '02d3157d-bb58-b0dd-8bfc-a3247bca5b23', '');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '8ed39812-0bbe-4b3b-6202-9cb9230bfcbb', '');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '24e19c61-36b4-3689-63ea-34ed6399e2d8', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'af5a89f8-51bc-0251-87fc-01c6f03256dc', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'a8520270-9991-a361-4b40-3a9c3641b6c9', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', 'f554bce1-de62-95c5-33c5-d5a67fb6e919', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '2ebe96ba-f97d-cea4-13d4-0d870ca369c1', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'd0a1d9b7-e603-25f8-9138-e3ad26f31a9d', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '36b5d4a2-d4ca-ec74-aca7-7b11f2a8dd5b', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', '15308a00-f537-a974-c9e8-acefb0b66191', 'id');
+INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '604052c8-0ce7-9037-1380-bef611d775ca', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '0d6c783f-56f0-4a3b-dce9-f9baa03ee78d', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (9, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '03e838cf-87fb-faf7-96fe-05c03406900d', 'id');
+INSERT INTO rowpost._seen_definition VALUES (9, 'not_null', '', '9e281595-e565-8c25-f318-cdbeaa099976', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '70053dff-8351-b260-201e-214a4f768ddd', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '0a6004c3-384d-f466-e2f7-740f2968fbec', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '7f4366d1-2cff-c3be-f1ca-96b6ba0e8f6a', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '1aade0f1-ac04-c5a4-f8c8-73a070194f2b', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'view', '', '632d06ab-6e08-edb8-6911-4da4fca86ca2', 'public.visit_day');
+INSERT INTO rowpost._seen_definition VALUES (12, 'constraint', '', 'a0233225-8d13-4f86-0c4d-0cae2af4af87', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (12, 'constraint', '', '5dddc6ea-5652-72a1-c538-963eadc94aab', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (12, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'b93ef365-48b3-7611-88de-a57e70dc017d', 'id');
+INSERT INTO rowpost._seen_definition VALUES (12, 'not_null', '', '53c578c2-1d13-273a-7cee-38a320ae3b72', 'id');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 14:11:06.663931+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 14:11:06.667044+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 14:11:06.669801+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 14:11:06.675662+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 14:11:06.6819+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 14:11:06.687855+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 14:11:06.692925+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 14:11:06.697466+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 14:11:06.704544+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 14:11:06.886482+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 14:11:06.901129+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 14:11:06.905082+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 14:11:06.91634+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 14:11:06.918827+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 14:11:06.921902+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 14:11:06.92389+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 14:11:06.926081+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 14:11:06.927863+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 14:11:09.63091+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 14:11:09.637019+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 14:11:09.643157+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 14:11:09.648051+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 14:11:09.657217+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 14:11:09.66273+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 14:11:09.669043+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 14:11:09.675058+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 14:11:09.680244+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 14:11:10.571894+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 14:11:10.575316+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 14:11:10.582072+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 14:11:10.587775+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 14:11:10.590902+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 14:11:10.595101+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 14:11:10.601038+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 14:11:10.609874+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 14:11:10.618002+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 14:11:11.50225+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 14:11:11.508064+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 14:11:11.522045+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 14:11:11.526489+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 14:11:11.535461+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 14:11:11.542364+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 14:11:11.546172+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 14:11:11.549635+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 14:11:11.551569+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 14:11:12.909641+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 14:11:12.915953+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 14:11:12.922164+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 14:11:12.924898+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 14:11:12.936524+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 14:11:12.945769+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 14:11:12.952188+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 14:11:12.960025+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 14:11:12.962718+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 14:11:14.269659+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 14:11:14.277537+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 14:11:14.285158+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 14:11:14.289793+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 14:11:14.29696+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 14:11:14.30785+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 14:11:14.321203+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 14:11:14.330003+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 14:11:14.338207+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 1, '2027-01-04 14:11:14.620109+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 2, '2027-01-04 14:11:14.63481+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 3, '2027-01-04 14:11:14.647921+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 1, '2027-01-04 14:11:14.65623+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 2, '2027-01-04 14:11:14.664575+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 3, '2027-01-04 14:11:14.671037+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 4, '2027-01-04 14:11:14.675898+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 5, '2027-01-04 14:11:14.67868+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 6, '2027-01-04 14:11:14.683912+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 14:37:18.616549+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 14:37:18.619223+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 14:37:18.621404+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 14:37:18.623883+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 14:37:18.626029+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 14:37:18.628594+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 14:37:18.634975+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 14:37:18.637866+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 14:37:18.640364+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 14:37:18.710034+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 14:37:18.712412+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 14:37:18.714932+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 14:37:18.717547+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 14:37:18.719994+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 14:37:18.722438+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 14:37:18.724895+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 14:37:18.727127+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 14:37:18.729621+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 14:37:19.969087+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 14:37:19.971427+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 14:37:19.97388+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 14:37:19.977213+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 14:37:19.980161+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 14:37:19.982976+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 14:37:19.985785+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 14:37:19.989125+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 14:37:19.992178+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 14:37:20.300792+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 14:37:20.304496+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 14:37:20.308091+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 14:37:20.31157+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 14:37:20.323804+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 14:37:20.328489+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 14:37:20.331961+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 14:37:20.335126+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 14:37:20.338654+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 14:37:21.015946+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 14:37:21.018966+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 14:37:21.021399+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 14:37:21.023984+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 14:37:21.026692+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 14:37:21.029702+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 14:37:21.032466+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 14:37:21.034749+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 14:37:21.037157+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 14:37:21.586406+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 14:37:21.589413+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 14:37:21.59247+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 14:37:21.595485+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 14:37:21.598008+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 14:37:21.60093+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 14:37:21.603863+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 14:37:21.606726+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 14:37:21.609089+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 14:37:23.264094+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 14:37:23.270665+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 14:37:23.279916+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 14:37:23.288509+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 14:37:23.29832+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 14:37:23.304492+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 14:37:23.320381+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 14:37:23.328083+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 14:37:23.336123+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 1, '2027-01-04 14:37:24.160104+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 2, '2027-01-04 14:37:24.168065+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 3, '2027-01-04 14:37:24.17942+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 1, '2027-01-04 14:37:24.188262+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 2, '2027-01-04 14:37:24.196427+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 3, '2027-01-04 14:37:24.204121+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 4, '2027-01-04 14:37:24.212131+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 5, '2027-01-04 14:37:24.21847+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 6, '2027-01-04 14:37:24.229655+00');
+INSERT INTO rowpost._segment VALUES (9, 'pending', 1, '2027-01-04 14:37:24.445224+00');
+INSERT INTO rowpost._segment VALUES (9, 'pending', 2, '2027-01-04 14:37:24.46003+00');
+INSERT INTO rowpost._segment VALUES (9, 'pending', 3, '2027-01-04 14:37:24.467896+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 1, '2027-01-04 14:37:24.476157+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 2, '2027-01-04 14:37:24.484034+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 3, '2027-01-04 14:37:24.489803+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 4, '2027-01-04 14:37:24.504116+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 5, '2027-01-04 14:37:24.51403+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 6, '2027-01-04 14:37:24.528122+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17791", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17810", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17798", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [], "oid": "18094", "table": "no_key", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "word", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18126", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18257", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18390", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18555", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18547", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18563", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (11, 11, 0, '{"key": [1], "oid": "18703", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17870", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17889", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17877", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [], "oid": "18189", "table": "no_key", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "word", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18221", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18360", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18501", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18673", "view": true, "table": "ticket_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "owner", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18815", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18807", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (11, 11, 0, '{"key": [1], "oid": "18823", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (12, 12, 0, '{"key": [1], "oid": "18971", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, 'b25880e3-edbf-485c-9fee-bf620920aef3');
+INSERT INTO rowpost._since_crash VALUES (true, 'f8b93e64-8b6c-411e-b4f1-e303b9774125');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (38, '2027-01-04 14:11:10.431887+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
-INSERT INTO rowpost._stale VALUES (39, '2027-01-04 14:11:10.431887+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
-INSERT INTO rowpost._stale VALUES (41, '2027-01-04 14:11:10.433093+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (38, '2027-01-04 14:37:20.242287+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (39, '2027-01-04 14:37:20.242287+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
+INSERT INTO rowpost._stale VALUES (41, '2027-01-04 14:37:20.243122+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
 
 
 --
 -- Data for Name: _subscription; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._subscription OVERRIDING SYSTEM VALUE VALUES (1, 8, 'order.*');
+INSERT INTO rowpost._subscription OVERRIDING SYSTEM VALUE VALUES (1, 9, 'order.*');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (1813933794634688341, 3, 'it was captured', '2027-01-04 14:11:07.166119+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-6051990152370473907, 3, 'the queue was purged', '2027-01-04 14:11:07.22328+00', 'extra_rows');
-INSERT INTO rowpost._suspicion VALUES (-1049279001329204561, 4, 'it was captured', '2027-01-04 14:11:09.377282+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (3401778201584325255, 5, 'it was captured', '2027-01-04 14:11:09.967678+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-7293815500899955824, 9, 'it was captured', '2027-01-04 14:11:13.833021+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-5321609350896013775, 10, 'it was captured', '2027-01-04 14:11:13.940435+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-1700759185130562683, 11, 'it was captured', '2027-01-04 14:11:14.438213+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-5785235704088694697, 11, 'the queue was purged', '2027-01-04 14:11:14.451061+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (3790719610429723119, 3, 'it was captured', '2027-01-04 14:37:18.848511+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (8384817392912377302, 3, 'the queue was purged', '2027-01-04 14:37:18.864543+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-6194373737983880535, 4, 'it was captured', '2027-01-04 14:37:19.877414+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-8921159243370614735, 5, 'it was captured', '2027-01-04 14:37:20.094232+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (1259553343736700832, 10, 'it was captured', '2027-01-04 14:37:23.86241+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (4299580166647580737, 11, 'it was captured', '2027-01-04 14:37:24.012139+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (5924170686871949481, 12, 'it was captured', '2027-01-04 14:37:24.314385+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-5477612142575159959, 12, 'the queue was purged', '2027-01-04 14:37:24.325612+00', 'extra_rows');
 
 
 --
@@ -25430,201 +27265,212 @@ INSERT INTO rowpost._view VALUES (5, ' SELECT b.id,
            FROM public.note
           WHERE (note.about = (b.id)::text)) AS note
    FROM (public.book b
-     JOIN public.author a ON ((a.id = b.author_id)));', 'pg_catalog, public, pg_temp', NULL, 'Etc/UTC', '{"lc_time": "C", "DateStyle": "ISO, MDY", "xmlbinary": "base64", "lc_numeric": "C", "lc_monetary": "C", "bytea_output": "hex", "IntervalStyle": "postgres", "extra_float_digits": "1", "timezone_abbreviations": "Default", "default_text_search_config": "pg_catalog.english"}');
-INSERT INTO rowpost._view VALUES (10, ' SELECT visit.id,
+     JOIN public.author a ON ((a.id = b.author_id)));', 'pg_catalog, public, pg_temp', NULL, 'Etc/UTC', '{"lc_time": "C", "DateStyle": "ISO, MDY", "xmlbinary": "base64", "lc_numeric": "C", "lc_monetary": "C", "bytea_output": "hex", "IntervalStyle": "postgres", "extra_float_digits": "1", "timezone_abbreviations": "Default", "default_text_search_config": "pg_catalog.english"}', '{}');
+INSERT INTO rowpost._view VALUES (8, ' SELECT ticket.id,
+    ticket.owner
+   FROM public.ticket;', 'pg_catalog, public, pg_temp', NULL, 'Etc/UTC', '{"lc_time": "C", "DateStyle": "ISO, MDY", "xmlbinary": "base64", "lc_numeric": "C", "lc_monetary": "C", "bytea_output": "hex", "IntervalStyle": "postgres", "extra_float_digits": "1", "timezone_abbreviations": "Default", "default_text_search_config": "pg_catalog.english"}', '{owner}');
+INSERT INTO rowpost._view VALUES (11, ' SELECT visit.id,
     visit.name,
     (visit.at)::date AS day
-   FROM public.visit;', 'pg_catalog, public, pg_temp', NULL, 'America/New_York', '{"lc_time": "C", "DateStyle": "ISO, MDY", "xmlbinary": "base64", "lc_numeric": "C", "lc_monetary": "C", "bytea_output": "hex", "IntervalStyle": "postgres", "extra_float_digits": "1", "timezone_abbreviations": "Default", "default_text_search_config": "pg_catalog.english"}');
+   FROM public.visit;', 'pg_catalog, public, pg_temp', NULL, 'America/New_York', '{"lc_time": "C", "DateStyle": "ISO, MDY", "xmlbinary": "base64", "lc_numeric": "C", "lc_monetary": "C", "bytea_output": "hex", "IntervalStyle": "postgres", "extra_float_digits": "1", "timezone_abbreviations": "Default", "default_text_search_config": "pg_catalog.english"}', '{}');
 
 
 --
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 14:11:10.346464+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 14:11:10.401719+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 14:37:20.209547+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 14:37:20.234606+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 14:11:03.616375', 100, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 14:11:03.616375', 86, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 14:11:03.616375', 75, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', 1675478543, 'postgres', '2027-01-04 14:11:03.616375', 262, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn ack', 'SQL', 'functions/api/R__fn_ack.sql', -582317809, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1536244967, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1880535863, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 1331155777, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel', 'SQL', 'functions/api/R__fn_cancel.sql', -1956088625, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 14:11:03.616375', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -1428882291, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 14:11:03.616375', 26, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn consumers', 'SQL', 'functions/outbox/R__fn_consumers.sql', 1316789066, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1757670228, 'postgres', '2027-01-04 14:11:03.616375', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -2012014907, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -118781153, 'postgres', '2027-01-04 14:11:03.616375', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 14:11:03.616375', 20, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -2051396455, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', -24577072, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 795251223, 'postgres', '2027-01-04 14:11:03.616375', 33, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn event json', 'SQL', 'functions/outbox/R__fn_event_json.sql', -482269908, 'postgres', '2027-01-04 14:11:03.616375', 13, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', -1529385029, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1201116396, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -519746802, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 1618577177, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -826808200, 'postgres', '2027-01-04 14:11:03.616375', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 14:11:03.616375', 13, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn leases', 'SQL', 'functions/outbox/R__fn_leases.sql', -1354197984, 'postgres', '2027-01-04 14:11:03.616375', 19, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 14:11:03.616375', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn maintain', 'SQL', 'functions/api/R__fn_maintain.sql', -640311356, 'postgres', '2027-01-04 14:11:03.616375', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 14:11:03.616375', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn next events', 'SQL', 'functions/outbox/R__fn_next_events.sql', 1156811541, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 14:11:03.616375', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 14:11:03.616375', 14, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -2022807551, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1642476912, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 2075912441, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 916211502, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn publish', 'SQL', 'functions/api/R__fn_publish.sql', 922386360, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn receive', 'SQL', 'functions/api/R__fn_receive.sql', -1445925029, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 14:11:03.616375', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -995904190, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1025140430, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn subscribe', 'SQL', 'functions/api/R__fn_subscribe.sql', -2146211447, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 99951861, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn timers', 'SQL', 'functions/outbox/R__fn_timers.sql', 1825297433, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn to row', 'SQL', 'functions/api/R__fn_to_row.sql', -764547277, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn type patterns', 'SQL', 'functions/outbox/R__fn_type_patterns.sql', -1613068376, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 14:11:03.616375', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 14:11:03.616375', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 926081693, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 14:11:03.616375', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 14:11:03.616375', 14, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 14:11:03.616375', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (163, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 14:11:03.616375', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (164, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 14:11:03.616375', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (165, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (166, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 14:11:03.616375', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (167, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 14:11:03.616375', 14, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (168, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (169, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 14:11:03.616375', 17, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (170, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (171, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1754769972, 'postgres', '2027-01-04 14:11:03.616375', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (172, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 14:11:03.616375', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (173, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 14:11:03.616375', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (174, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 1625151405, 'postgres', '2027-01-04 14:11:03.616375', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (175, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 14:11:03.616375', 13, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (176, NULL, 'view subscriptions', 'SQL', 'views/R__view_subscriptions.sql', 83712738, 'postgres', '2027-01-04 14:11:03.616375', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 14:37:17.496247', 53, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 14:37:17.496247', 29, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 14:37:17.496247', 28, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -1310562247, 'postgres', '2027-01-04 14:37:17.496247', 95, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn ack', 'SQL', 'functions/api/R__fn_ack.sql', -582317809, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1536244967, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1880535863, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 1331155777, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -744073139, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel', 'SQL', 'functions/api/R__fn_cancel.sql', -1956088625, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1588153145, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn change endpoint', 'SQL', 'functions/endpoint/R__fn_change_endpoint.sql', 865171039, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -1428882291, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 14:37:17.496247', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn check endpoint', 'SQL', 'functions/endpoint/R__fn_check_endpoint.sql', 723168791, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn consumers', 'SQL', 'functions/outbox/R__fn_consumers.sql', 1316789066, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1757670228, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -2012014907, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1076721008, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -2051396455, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', -24577072, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 795251223, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn endpoints in claims', 'SQL', 'functions/endpoint/R__fn_endpoints_in_claims.sql', -1836154322, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn event json', 'SQL', 'functions/outbox/R__fn_event_json.sql', -19261805, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', 484470450, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2055479857, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1201116396, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -519746802, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 1618577177, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -826808200, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn leases', 'SQL', 'functions/outbox/R__fn_leases.sql', -1354197984, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 14:37:17.496247', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn maintain', 'SQL', 'functions/api/R__fn_maintain.sql', -640311356, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn next events', 'SQL', 'functions/outbox/R__fn_next_events.sql', 1156811541, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', -2125105015, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 300108578, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -1394112431, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1642476912, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn problems of endpoints', 'SQL', 'functions/endpoint/R__fn_problems_of_endpoints.sql', -679634214, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', 1432762157, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 2075912441, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 916211502, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 1632292385, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn publish', 'SQL', 'functions/api/R__fn_publish.sql', 922386360, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn receive', 'SQL', 'functions/api/R__fn_receive.sql', -1445925029, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 531178551, 'postgres', '2027-01-04 14:37:17.496247', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn remember', 'SQL', 'functions/view/R__fn_remember.sql', -790197222, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1537986902, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -995904190, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', -1678014636, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn route events', 'SQL', 'functions/endpoint/R__fn_route_events.sql', 1901451125, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', 1581547392, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1136409221, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn set endpoint', 'SQL', 'functions/endpoint/R__fn_set_endpoint.sql', 1210252391, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn subscribe', 'SQL', 'functions/api/R__fn_subscribe.sql', -2146211447, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 99951861, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn timers', 'SQL', 'functions/outbox/R__fn_timers.sql', 1825297433, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn to row', 'SQL', 'functions/api/R__fn_to_row.sql', -764547277, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn type patterns', 'SQL', 'functions/outbox/R__fn_type_patterns.sql', -1613068376, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -94755666, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (163, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (164, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -219667913, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (165, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 2083443961, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (166, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (167, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (168, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 14:37:17.496247', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (169, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (170, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (171, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (172, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (173, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (174, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (175, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (176, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 14:37:17.496247', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (177, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1077941881, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (178, NULL, 'view endpoints', 'SQL', 'views/R__view_endpoints.sql', -842993023, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (179, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1754769972, 'postgres', '2027-01-04 14:37:17.496247', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (180, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (181, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (182, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 875795706, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (183, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (184, NULL, 'view subscriptions', 'SQL', 'views/R__view_subscriptions.sql', 83712738, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
 
 
 --
@@ -25666,14 +27512,14 @@ SELECT pg_catalog.setval('rowpost._backfill_skip_id_seq', 1, false);
 -- Name: _capture_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._capture_id_seq', 11, true);
+SELECT pg_catalog.setval('rowpost._capture_id_seq', 12, true);
 
 
 --
 -- Name: _event_id; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._event_id', 58, true);
+SELECT pg_catalog.setval('rowpost._event_id', 67, true);
 
 
 --
@@ -25708,7 +27554,7 @@ SELECT pg_catalog.setval('rowpost._left_out_id_seq', 6, true);
 -- Name: _link_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._link_id_seq', 4, true);
+SELECT pg_catalog.setval('rowpost._link_id_seq', 5, true);
 
 
 --
@@ -25765,6 +27611,13 @@ SELECT pg_catalog.setval('rowpost._moved_7', 1, false);
 --
 
 SELECT pg_catalog.setval('rowpost._moved_8', 1, false);
+
+
+--
+-- Name: _moved_9; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._moved_9', 1, false);
 
 
 --
@@ -25831,10 +27684,17 @@ SELECT pg_catalog.setval('rowpost._pointer_8', 1, true);
 
 
 --
+-- Name: _pointer_9; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._pointer_9', 1, true);
+
+
+--
 -- Name: _queue_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._queue_id_seq', 8, true);
+SELECT pg_catalog.setval('rowpost._queue_id_seq', 9, true);
 
 
 --
@@ -25890,7 +27750,14 @@ SELECT pg_catalog.setval('rowpost._received_7', 1, false);
 -- Name: _received_8; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._received_8', 1799071875, true);
+SELECT pg_catalog.setval('rowpost._received_8', 1, false);
+
+
+--
+-- Name: _received_9; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._received_9', 1799073445, true);
 
 
 --
@@ -25911,7 +27778,7 @@ SELECT pg_catalog.setval('rowpost._replay_id_seq', 2, true);
 -- Name: _shape_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._shape_id_seq', 11, true);
+SELECT pg_catalog.setval('rowpost._shape_id_seq', 12, true);
 
 
 --
@@ -25978,10 +27845,17 @@ SELECT pg_catalog.setval('rowpost._tidied_8', 1, false);
 
 
 --
--- Name: _view_pointer_10; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+-- Name: _tidied_9; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._view_pointer_10', 1, false);
+SELECT pg_catalog.setval('rowpost._tidied_9', 1, false);
+
+
+--
+-- Name: _view_pointer_11; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._view_pointer_11', 1, false);
 
 
 --
@@ -25989,6 +27863,13 @@ SELECT pg_catalog.setval('rowpost._view_pointer_10', 1, false);
 --
 
 SELECT pg_catalog.setval('rowpost._view_pointer_5', 1, false);
+
+
+--
+-- Name: _view_pointer_8; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._view_pointer_8', 1, false);
 
 
 --
@@ -26061,6 +27942,14 @@ ALTER TABLE ONLY public.room
 
 ALTER TABLE ONLY public.stock_all
     ADD CONSTRAINT stock_all_shop_sku_key UNIQUE (shop, sku);
+
+
+--
+-- Name: ticket ticket_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.ticket
+    ADD CONSTRAINT ticket_pkey PRIMARY KEY (id);
 
 
 --
@@ -26168,6 +28057,30 @@ ALTER TABLE ONLY rowpost._cut
 
 
 --
+-- Name: _endpoint_health _endpoint_health_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._endpoint_health
+    ADD CONSTRAINT _endpoint_health_pkey PRIMARY KEY (endpoint_id);
+
+
+--
+-- Name: _endpoint _endpoint_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._endpoint
+    ADD CONSTRAINT _endpoint_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _endpoint _endpoint_queue_id_route_key; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._endpoint
+    ADD CONSTRAINT _endpoint_queue_id_route_key UNIQUE (queue_id, route);
+
+
+--
 -- Name: _follow_failure _follow_failure_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -26253,6 +28166,14 @@ ALTER TABLE ONLY rowpost._lane_7
 
 ALTER TABLE ONLY rowpost._lane_8
     ADD CONSTRAINT _lane_8_pkey PRIMARY KEY (lane);
+
+
+--
+-- Name: _lane_9 _lane_9_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._lane_9
+    ADD CONSTRAINT _lane_9_pkey PRIMARY KEY (lane);
 
 
 --
@@ -26389,6 +28310,14 @@ ALTER TABLE ONLY rowpost._parked_7
 
 ALTER TABLE ONLY rowpost._parked_8
     ADD CONSTRAINT _parked_8_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _parked_9 _parked_9_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._parked_9
+    ADD CONSTRAINT _parked_9_pkey PRIMARY KEY (id);
 
 
 --
@@ -26648,6 +28577,38 @@ ALTER TABLE ONLY rowpost._pending_8
 
 
 --
+-- Name: _pending_9_1 _pending_9_1_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_9_1
+    ADD CONSTRAINT _pending_9_1_pkey PRIMARY KEY (lane, id);
+
+
+--
+-- Name: _pending_9_2 _pending_9_2_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_9_2
+    ADD CONSTRAINT _pending_9_2_pkey PRIMARY KEY (lane, id);
+
+
+--
+-- Name: _pending_9_3 _pending_9_3_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_9_3
+    ADD CONSTRAINT _pending_9_3_pkey PRIMARY KEY (lane, id);
+
+
+--
+-- Name: _pending_9 _pending_9_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_9
+    ADD CONSTRAINT _pending_9_pkey PRIMARY KEY (lane, id, captured_at);
+
+
+--
 -- Name: _producer _producer_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -26669,6 +28630,14 @@ ALTER TABLE ONLY rowpost._queue
 
 ALTER TABLE ONLY rowpost._queue
     ADD CONSTRAINT _queue_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _remembered _remembered_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._remembered
+    ADD CONSTRAINT _remembered_pkey PRIMARY KEY (capture_id, digest);
 
 
 --
@@ -26757,6 +28726,14 @@ ALTER TABLE ONLY rowpost._scheduled_7
 
 ALTER TABLE ONLY rowpost._scheduled_8
     ADD CONSTRAINT _scheduled_8_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _scheduled_9 _scheduled_9_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._scheduled_9
+    ADD CONSTRAINT _scheduled_9_pkey PRIMARY KEY (id);
 
 
 --
@@ -26907,6 +28884,447 @@ CREATE INDEX _follow_failure_queue_id_relation_idx ON rowpost._follow_failure US
 
 
 --
+-- Name: _history_1_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_1_route_idx ON ONLY rowpost._history_1 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_1_1_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_1_1_route_idx ON rowpost._history_1_1 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_1_2_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_1_2_route_idx ON rowpost._history_1_2 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_1_3_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_1_3_route_idx ON rowpost._history_1_3 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_1_4_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_1_4_route_idx ON rowpost._history_1_4 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_1_5_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_1_5_route_idx ON rowpost._history_1_5 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_1_6_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_1_6_route_idx ON rowpost._history_1_6 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_2_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_2_route_idx ON ONLY rowpost._history_2 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_2_1_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_2_1_route_idx ON rowpost._history_2_1 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_2_2_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_2_2_route_idx ON rowpost._history_2_2 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_2_3_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_2_3_route_idx ON rowpost._history_2_3 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_2_4_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_2_4_route_idx ON rowpost._history_2_4 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_2_5_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_2_5_route_idx ON rowpost._history_2_5 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_2_6_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_2_6_route_idx ON rowpost._history_2_6 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_3_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_3_route_idx ON ONLY rowpost._history_3 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_3_1_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_3_1_route_idx ON rowpost._history_3_1 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_3_2_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_3_2_route_idx ON rowpost._history_3_2 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_3_3_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_3_3_route_idx ON rowpost._history_3_3 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_3_4_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_3_4_route_idx ON rowpost._history_3_4 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_3_5_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_3_5_route_idx ON rowpost._history_3_5 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_3_6_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_3_6_route_idx ON rowpost._history_3_6 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_4_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_4_route_idx ON ONLY rowpost._history_4 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_4_1_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_4_1_route_idx ON rowpost._history_4_1 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_4_2_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_4_2_route_idx ON rowpost._history_4_2 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_4_3_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_4_3_route_idx ON rowpost._history_4_3 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_4_4_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_4_4_route_idx ON rowpost._history_4_4 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_4_5_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_4_5_route_idx ON rowpost._history_4_5 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_4_6_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_4_6_route_idx ON rowpost._history_4_6 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_5_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_5_route_idx ON ONLY rowpost._history_5 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_5_1_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_5_1_route_idx ON rowpost._history_5_1 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_5_2_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_5_2_route_idx ON rowpost._history_5_2 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_5_3_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_5_3_route_idx ON rowpost._history_5_3 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_5_4_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_5_4_route_idx ON rowpost._history_5_4 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_5_5_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_5_5_route_idx ON rowpost._history_5_5 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_5_6_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_5_6_route_idx ON rowpost._history_5_6 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_6_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_6_route_idx ON ONLY rowpost._history_6 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_6_1_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_6_1_route_idx ON rowpost._history_6_1 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_6_2_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_6_2_route_idx ON rowpost._history_6_2 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_6_3_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_6_3_route_idx ON rowpost._history_6_3 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_6_4_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_6_4_route_idx ON rowpost._history_6_4 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_6_5_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_6_5_route_idx ON rowpost._history_6_5 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_6_6_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_6_6_route_idx ON rowpost._history_6_6 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_7_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_7_route_idx ON ONLY rowpost._history_7 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_7_1_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_7_1_route_idx ON rowpost._history_7_1 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_7_2_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_7_2_route_idx ON rowpost._history_7_2 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_7_3_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_7_3_route_idx ON rowpost._history_7_3 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_7_4_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_7_4_route_idx ON rowpost._history_7_4 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_7_5_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_7_5_route_idx ON rowpost._history_7_5 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_7_6_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_7_6_route_idx ON rowpost._history_7_6 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_8_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_8_route_idx ON ONLY rowpost._history_8 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_8_1_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_8_1_route_idx ON rowpost._history_8_1 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_8_2_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_8_2_route_idx ON rowpost._history_8_2 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_8_3_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_8_3_route_idx ON rowpost._history_8_3 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_8_4_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_8_4_route_idx ON rowpost._history_8_4 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_8_5_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_8_5_route_idx ON rowpost._history_8_5 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_8_6_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_8_6_route_idx ON rowpost._history_8_6 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_9_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_9_route_idx ON ONLY rowpost._history_9 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_9_1_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_9_1_route_idx ON rowpost._history_9_1 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_9_2_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_9_2_route_idx ON rowpost._history_9_2 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_9_3_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_9_3_route_idx ON rowpost._history_9_3 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_9_4_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_9_4_route_idx ON rowpost._history_9_4 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_9_5_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_9_5_route_idx ON rowpost._history_9_5 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _history_9_6_route_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _history_9_6_route_idx ON rowpost._history_9_6 USING btree (route) WHERE (route IS NOT NULL);
+
+
+--
 -- Name: _parked_1_key_hash_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -26953,6 +29371,13 @@ CREATE INDEX _parked_1_reason_idx ON rowpost._parked_1 USING btree (reason) WHER
 --
 
 CREATE INDEX _parked_1_route_next_attempt_at_key_hash_idx ON rowpost._parked_1 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
+
+
+--
+-- Name: _parked_1_route_status_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_1_route_status_next_attempt_at_idx ON rowpost._parked_1 USING btree (route, status, next_attempt_at) WHERE (route IS NOT NULL);
 
 
 --
@@ -27005,6 +29430,13 @@ CREATE INDEX _parked_2_route_next_attempt_at_key_hash_idx ON rowpost._parked_2 U
 
 
 --
+-- Name: _parked_2_route_status_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_2_route_status_next_attempt_at_idx ON rowpost._parked_2 USING btree (route, status, next_attempt_at) WHERE (route IS NOT NULL);
+
+
+--
 -- Name: _parked_3_key_hash_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -27051,6 +29483,13 @@ CREATE INDEX _parked_3_reason_idx ON rowpost._parked_3 USING btree (reason) WHER
 --
 
 CREATE INDEX _parked_3_route_next_attempt_at_key_hash_idx ON rowpost._parked_3 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
+
+
+--
+-- Name: _parked_3_route_status_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_3_route_status_next_attempt_at_idx ON rowpost._parked_3 USING btree (route, status, next_attempt_at) WHERE (route IS NOT NULL);
 
 
 --
@@ -27103,6 +29542,13 @@ CREATE INDEX _parked_4_route_next_attempt_at_key_hash_idx ON rowpost._parked_4 U
 
 
 --
+-- Name: _parked_4_route_status_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_4_route_status_next_attempt_at_idx ON rowpost._parked_4 USING btree (route, status, next_attempt_at) WHERE (route IS NOT NULL);
+
+
+--
 -- Name: _parked_5_key_hash_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -27149,6 +29595,13 @@ CREATE INDEX _parked_5_reason_idx ON rowpost._parked_5 USING btree (reason) WHER
 --
 
 CREATE INDEX _parked_5_route_next_attempt_at_key_hash_idx ON rowpost._parked_5 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
+
+
+--
+-- Name: _parked_5_route_status_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_5_route_status_next_attempt_at_idx ON rowpost._parked_5 USING btree (route, status, next_attempt_at) WHERE (route IS NOT NULL);
 
 
 --
@@ -27201,6 +29654,13 @@ CREATE INDEX _parked_6_route_next_attempt_at_key_hash_idx ON rowpost._parked_6 U
 
 
 --
+-- Name: _parked_6_route_status_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_6_route_status_next_attempt_at_idx ON rowpost._parked_6 USING btree (route, status, next_attempt_at) WHERE (route IS NOT NULL);
+
+
+--
 -- Name: _parked_7_key_hash_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -27250,6 +29710,13 @@ CREATE INDEX _parked_7_route_next_attempt_at_key_hash_idx ON rowpost._parked_7 U
 
 
 --
+-- Name: _parked_7_route_status_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_7_route_status_next_attempt_at_idx ON rowpost._parked_7 USING btree (route, status, next_attempt_at) WHERE (route IS NOT NULL);
+
+
+--
 -- Name: _parked_8_key_hash_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -27296,6 +29763,69 @@ CREATE INDEX _parked_8_reason_idx ON rowpost._parked_8 USING btree (reason) WHER
 --
 
 CREATE INDEX _parked_8_route_next_attempt_at_key_hash_idx ON rowpost._parked_8 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
+
+
+--
+-- Name: _parked_8_route_status_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_8_route_status_next_attempt_at_idx ON rowpost._parked_8 USING btree (route, status, next_attempt_at) WHERE (route IS NOT NULL);
+
+
+--
+-- Name: _parked_9_key_hash_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_9_key_hash_id_idx ON rowpost._parked_9 USING btree (key_hash, id);
+
+
+--
+-- Name: _parked_9_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_9_key_hash_idx ON rowpost._parked_9 USING btree (key_hash) WHERE (status = 'leased'::text);
+
+
+--
+-- Name: _parked_9_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_9_key_hash_idx1 ON rowpost._parked_9 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
+
+
+--
+-- Name: _parked_9_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_9_lane_key_hash_idx ON rowpost._parked_9 USING btree (lane, key_hash);
+
+
+--
+-- Name: _parked_9_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_9_lane_next_attempt_at_id_idx ON rowpost._parked_9 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
+-- Name: _parked_9_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_9_reason_idx ON rowpost._parked_9 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
+
+
+--
+-- Name: _parked_9_route_next_attempt_at_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_9_route_next_attempt_at_key_hash_idx ON rowpost._parked_9 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
+
+
+--
+-- Name: _parked_9_route_status_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_9_route_status_next_attempt_at_idx ON rowpost._parked_9 USING btree (route, status, next_attempt_at) WHERE (route IS NOT NULL);
 
 
 --
@@ -27352,6 +29882,13 @@ CREATE INDEX _pending_7_part_abs_id_idx ON rowpost._pending_7 USING btree (part,
 --
 
 CREATE INDEX _pending_8_part_abs_id_idx ON rowpost._pending_8 USING btree (part, abs(lane), id);
+
+
+--
+-- Name: _pending_9_part_abs_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _pending_9_part_abs_id_idx ON rowpost._pending_9 USING btree (part, abs(lane), id);
 
 
 --
@@ -27495,6 +30032,20 @@ CREATE INDEX _scheduled_8_lane_deliver_at_id_idx ON rowpost._scheduled_8 USING b
 
 
 --
+-- Name: _scheduled_9_key_hash_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_9_key_hash_deliver_at_id_idx ON rowpost._scheduled_9 USING btree (key_hash, deliver_at, id);
+
+
+--
+-- Name: _scheduled_9_lane_deliver_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _scheduled_9_lane_deliver_at_id_idx ON rowpost._scheduled_9 USING btree (lane, deliver_at, id);
+
+
+--
 -- Name: _shape_capture_id_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -27544,39 +30095,435 @@ ALTER INDEX public."Stock_shop_sku_key" ATTACH PARTITION public.stock_all_shop_s
 
 
 --
--- Name: visit !rowpost_10_link_4; Type: TRIGGER; Schema: public; Owner: -
+-- Name: _history_1_1_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_10_link_4" AFTER INSERT OR DELETE OR UPDATE ON public.visit FOR EACH ROW EXECUTE FUNCTION rowpost._capture_10('4');
+ALTER INDEX rowpost._history_1_route_idx ATTACH PARTITION rowpost._history_1_1_route_idx;
 
-ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_10_link_4";
+
+--
+-- Name: _history_1_2_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_1_route_idx ATTACH PARTITION rowpost._history_1_2_route_idx;
+
+
+--
+-- Name: _history_1_3_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_1_route_idx ATTACH PARTITION rowpost._history_1_3_route_idx;
+
+
+--
+-- Name: _history_1_4_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_1_route_idx ATTACH PARTITION rowpost._history_1_4_route_idx;
+
+
+--
+-- Name: _history_1_5_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_1_route_idx ATTACH PARTITION rowpost._history_1_5_route_idx;
+
+
+--
+-- Name: _history_1_6_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_1_route_idx ATTACH PARTITION rowpost._history_1_6_route_idx;
+
+
+--
+-- Name: _history_2_1_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_2_route_idx ATTACH PARTITION rowpost._history_2_1_route_idx;
+
+
+--
+-- Name: _history_2_2_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_2_route_idx ATTACH PARTITION rowpost._history_2_2_route_idx;
+
+
+--
+-- Name: _history_2_3_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_2_route_idx ATTACH PARTITION rowpost._history_2_3_route_idx;
+
+
+--
+-- Name: _history_2_4_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_2_route_idx ATTACH PARTITION rowpost._history_2_4_route_idx;
+
+
+--
+-- Name: _history_2_5_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_2_route_idx ATTACH PARTITION rowpost._history_2_5_route_idx;
+
+
+--
+-- Name: _history_2_6_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_2_route_idx ATTACH PARTITION rowpost._history_2_6_route_idx;
+
+
+--
+-- Name: _history_3_1_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_3_route_idx ATTACH PARTITION rowpost._history_3_1_route_idx;
+
+
+--
+-- Name: _history_3_2_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_3_route_idx ATTACH PARTITION rowpost._history_3_2_route_idx;
+
+
+--
+-- Name: _history_3_3_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_3_route_idx ATTACH PARTITION rowpost._history_3_3_route_idx;
+
+
+--
+-- Name: _history_3_4_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_3_route_idx ATTACH PARTITION rowpost._history_3_4_route_idx;
+
+
+--
+-- Name: _history_3_5_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_3_route_idx ATTACH PARTITION rowpost._history_3_5_route_idx;
+
+
+--
+-- Name: _history_3_6_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_3_route_idx ATTACH PARTITION rowpost._history_3_6_route_idx;
+
+
+--
+-- Name: _history_4_1_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_4_route_idx ATTACH PARTITION rowpost._history_4_1_route_idx;
+
+
+--
+-- Name: _history_4_2_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_4_route_idx ATTACH PARTITION rowpost._history_4_2_route_idx;
+
+
+--
+-- Name: _history_4_3_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_4_route_idx ATTACH PARTITION rowpost._history_4_3_route_idx;
+
+
+--
+-- Name: _history_4_4_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_4_route_idx ATTACH PARTITION rowpost._history_4_4_route_idx;
+
+
+--
+-- Name: _history_4_5_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_4_route_idx ATTACH PARTITION rowpost._history_4_5_route_idx;
+
+
+--
+-- Name: _history_4_6_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_4_route_idx ATTACH PARTITION rowpost._history_4_6_route_idx;
+
+
+--
+-- Name: _history_5_1_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_5_route_idx ATTACH PARTITION rowpost._history_5_1_route_idx;
+
+
+--
+-- Name: _history_5_2_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_5_route_idx ATTACH PARTITION rowpost._history_5_2_route_idx;
+
+
+--
+-- Name: _history_5_3_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_5_route_idx ATTACH PARTITION rowpost._history_5_3_route_idx;
+
+
+--
+-- Name: _history_5_4_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_5_route_idx ATTACH PARTITION rowpost._history_5_4_route_idx;
+
+
+--
+-- Name: _history_5_5_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_5_route_idx ATTACH PARTITION rowpost._history_5_5_route_idx;
+
+
+--
+-- Name: _history_5_6_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_5_route_idx ATTACH PARTITION rowpost._history_5_6_route_idx;
+
+
+--
+-- Name: _history_6_1_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_6_route_idx ATTACH PARTITION rowpost._history_6_1_route_idx;
+
+
+--
+-- Name: _history_6_2_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_6_route_idx ATTACH PARTITION rowpost._history_6_2_route_idx;
+
+
+--
+-- Name: _history_6_3_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_6_route_idx ATTACH PARTITION rowpost._history_6_3_route_idx;
+
+
+--
+-- Name: _history_6_4_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_6_route_idx ATTACH PARTITION rowpost._history_6_4_route_idx;
+
+
+--
+-- Name: _history_6_5_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_6_route_idx ATTACH PARTITION rowpost._history_6_5_route_idx;
+
+
+--
+-- Name: _history_6_6_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_6_route_idx ATTACH PARTITION rowpost._history_6_6_route_idx;
+
+
+--
+-- Name: _history_7_1_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_7_route_idx ATTACH PARTITION rowpost._history_7_1_route_idx;
+
+
+--
+-- Name: _history_7_2_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_7_route_idx ATTACH PARTITION rowpost._history_7_2_route_idx;
+
+
+--
+-- Name: _history_7_3_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_7_route_idx ATTACH PARTITION rowpost._history_7_3_route_idx;
+
+
+--
+-- Name: _history_7_4_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_7_route_idx ATTACH PARTITION rowpost._history_7_4_route_idx;
+
+
+--
+-- Name: _history_7_5_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_7_route_idx ATTACH PARTITION rowpost._history_7_5_route_idx;
+
+
+--
+-- Name: _history_7_6_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_7_route_idx ATTACH PARTITION rowpost._history_7_6_route_idx;
+
+
+--
+-- Name: _history_8_1_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_8_route_idx ATTACH PARTITION rowpost._history_8_1_route_idx;
+
+
+--
+-- Name: _history_8_2_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_8_route_idx ATTACH PARTITION rowpost._history_8_2_route_idx;
+
+
+--
+-- Name: _history_8_3_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_8_route_idx ATTACH PARTITION rowpost._history_8_3_route_idx;
+
+
+--
+-- Name: _history_8_4_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_8_route_idx ATTACH PARTITION rowpost._history_8_4_route_idx;
+
+
+--
+-- Name: _history_8_5_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_8_route_idx ATTACH PARTITION rowpost._history_8_5_route_idx;
+
+
+--
+-- Name: _history_8_6_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_8_route_idx ATTACH PARTITION rowpost._history_8_6_route_idx;
+
+
+--
+-- Name: _history_9_1_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_9_route_idx ATTACH PARTITION rowpost._history_9_1_route_idx;
+
+
+--
+-- Name: _history_9_2_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_9_route_idx ATTACH PARTITION rowpost._history_9_2_route_idx;
+
+
+--
+-- Name: _history_9_3_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_9_route_idx ATTACH PARTITION rowpost._history_9_3_route_idx;
+
+
+--
+-- Name: _history_9_4_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_9_route_idx ATTACH PARTITION rowpost._history_9_4_route_idx;
+
+
+--
+-- Name: _history_9_5_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_9_route_idx ATTACH PARTITION rowpost._history_9_5_route_idx;
+
+
+--
+-- Name: _history_9_6_route_idx; Type: INDEX ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER INDEX rowpost._history_9_route_idx ATTACH PARTITION rowpost._history_9_6_route_idx;
+
+
+--
+-- Name: visit !rowpost_10; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_10" AFTER INSERT OR DELETE OR UPDATE ON public.visit FOR EACH ROW EXECUTE FUNCTION rowpost._capture_10();
+
+ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_10";
 
 
 --
 -- Name: visit !rowpost_10_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_10_truncate" BEFORE TRUNCATE ON public.visit FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_10'::text, true)), format('(%s %s)'::text, ('public.visit'::regclass)::oid, pg_relation_filenode('public.visit'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_10();
+CREATE TRIGGER "!rowpost_10_truncate" BEFORE TRUNCATE ON public.visit FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_10();
 
 ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_10_truncate";
 
 
 --
--- Name: room !rowpost_11; Type: TRIGGER; Schema: public; Owner: -
+-- Name: visit !rowpost_11_link_5; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_11" AFTER INSERT OR DELETE OR UPDATE ON public.room FOR EACH ROW EXECUTE FUNCTION rowpost._capture_11();
+CREATE TRIGGER "!rowpost_11_link_5" AFTER INSERT OR DELETE OR UPDATE ON public.visit FOR EACH ROW EXECUTE FUNCTION rowpost._capture_11('5');
 
-ALTER TABLE public.room ENABLE ALWAYS TRIGGER "!rowpost_11";
+ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_11_link_5";
 
 
 --
--- Name: room !rowpost_11_truncate; Type: TRIGGER; Schema: public; Owner: -
+-- Name: visit !rowpost_11_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_11_truncate" BEFORE TRUNCATE ON public.room FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_11();
+CREATE TRIGGER "!rowpost_11_truncate" BEFORE TRUNCATE ON public.visit FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_11'::text, true)), format('(%s %s)'::text, ('public.visit'::regclass)::oid, pg_relation_filenode('public.visit'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_11();
 
-ALTER TABLE public.room ENABLE ALWAYS TRIGGER "!rowpost_11_truncate";
+ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_11_truncate";
+
+
+--
+-- Name: room !rowpost_12; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_12" AFTER INSERT OR DELETE OR UPDATE ON public.room FOR EACH ROW EXECUTE FUNCTION rowpost._capture_12();
+
+ALTER TABLE public.room ENABLE ALWAYS TRIGGER "!rowpost_12";
+
+
+--
+-- Name: room !rowpost_12_truncate; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_12_truncate" BEFORE TRUNCATE ON public.room FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_12();
+
+ALTER TABLE public.room ENABLE ALWAYS TRIGGER "!rowpost_12_truncate";
 
 
 --
@@ -27751,39 +30698,39 @@ ALTER TABLE public.orders ENABLE ALWAYS TRIGGER "!rowpost_6_truncate";
 
 
 --
--- Name: guest !rowpost_8; Type: TRIGGER; Schema: public; Owner: -
+-- Name: ticket !rowpost_8_link_4; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_8" AFTER INSERT OR DELETE OR UPDATE ON public.guest FOR EACH ROW EXECUTE FUNCTION rowpost._capture_8();
+CREATE TRIGGER "!rowpost_8_link_4" AFTER INSERT OR DELETE OR UPDATE ON public.ticket FOR EACH ROW EXECUTE FUNCTION rowpost._capture_8('4');
 
-ALTER TABLE public.guest ENABLE ALWAYS TRIGGER "!rowpost_8";
-
-
---
--- Name: guest !rowpost_8_truncate; Type: TRIGGER; Schema: public; Owner: -
---
-
-CREATE TRIGGER "!rowpost_8_truncate" BEFORE TRUNCATE ON public.guest FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_8();
-
-ALTER TABLE public.guest ENABLE ALWAYS TRIGGER "!rowpost_8_truncate";
+ALTER TABLE public.ticket ENABLE ALWAYS TRIGGER "!rowpost_8_link_4";
 
 
 --
--- Name: visit !rowpost_9; Type: TRIGGER; Schema: public; Owner: -
+-- Name: ticket !rowpost_8_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_9" AFTER INSERT OR DELETE OR UPDATE ON public.visit FOR EACH ROW EXECUTE FUNCTION rowpost._capture_9();
+CREATE TRIGGER "!rowpost_8_truncate" BEFORE TRUNCATE ON public.ticket FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_8'::text, true)), format('(%s %s)'::text, ('public.ticket'::regclass)::oid, pg_relation_filenode('public.ticket'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_8();
 
-ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_9";
+ALTER TABLE public.ticket ENABLE ALWAYS TRIGGER "!rowpost_8_truncate";
 
 
 --
--- Name: visit !rowpost_9_truncate; Type: TRIGGER; Schema: public; Owner: -
+-- Name: guest !rowpost_9; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_9_truncate" BEFORE TRUNCATE ON public.visit FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_9();
+CREATE TRIGGER "!rowpost_9" AFTER INSERT OR DELETE OR UPDATE ON public.guest FOR EACH ROW EXECUTE FUNCTION rowpost._capture_9();
 
-ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_9_truncate";
+ALTER TABLE public.guest ENABLE ALWAYS TRIGGER "!rowpost_9";
+
+
+--
+-- Name: guest !rowpost_9_truncate; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_9_truncate" BEFORE TRUNCATE ON public.guest FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_9();
+
+ALTER TABLE public.guest ENABLE ALWAYS TRIGGER "!rowpost_9_truncate";
 
 
 --
@@ -27905,6 +30852,22 @@ ALTER TABLE ONLY rowpost._cut
 
 
 --
+-- Name: _endpoint_health _endpoint_health_endpoint_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._endpoint_health
+    ADD CONSTRAINT _endpoint_health_endpoint_id_fkey FOREIGN KEY (endpoint_id) REFERENCES rowpost._endpoint(id) ON DELETE CASCADE;
+
+
+--
+-- Name: _endpoint _endpoint_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._endpoint
+    ADD CONSTRAINT _endpoint_queue_id_fkey FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE;
+
+
+--
 -- Name: _follow_failure _follow_failure_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -27958,6 +30921,14 @@ ALTER TABLE ONLY rowpost._open_view_part
 
 ALTER TABLE ONLY rowpost._producer
     ADD CONSTRAINT _producer_queue_id_fkey FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE;
+
+
+--
+-- Name: _remembered _remembered_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._remembered
+    ADD CONSTRAINT _remembered_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._view(capture_id) ON DELETE CASCADE;
 
 
 --
@@ -28417,6 +31388,13 @@ REVOKE ALL ON FUNCTION rowpost._cancel_8(type text, key_text text, ids bigint[])
 
 
 --
+-- Name: FUNCTION _cancel_9(type text, key_text text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cancel_9(type text, key_text text, ids bigint[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _cancel_refused_rows(queue_id integer, hashes bigint[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -28449,6 +31427,13 @@ REVOKE ALL ON FUNCTION rowpost._capture_10() FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._capture_11() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _capture_12(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._capture_12() FROM PUBLIC;
 
 
 --
@@ -28579,6 +31564,13 @@ REVOKE ALL ON FUNCTION rowpost._capture_view_fix(q rowpost._queue, c rowpost._ca
 
 
 --
+-- Name: FUNCTION _capture_with_columns(capture integer, columns text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._capture_with_columns(capture integer, columns text[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _captured_as(queue text, first_schema text, first_name text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -28660,6 +31652,27 @@ REVOKE ALL ON FUNCTION rowpost._check_capture(source regclass, columns text[], e
 --
 
 REVOKE ALL ON FUNCTION rowpost._check_columns(kind text, source regclass, names text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _check_endpoint_headers(headers jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._check_endpoint_headers(headers jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _check_endpoint_secret(secret text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._check_endpoint_secret(secret text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _check_endpoint_url(url text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._check_endpoint_url(url text) FROM PUBLIC;
 
 
 --
@@ -28752,6 +31765,13 @@ REVOKE ALL ON FUNCTION rowpost._check_without_key(q rowpost._queue, source regcl
 --
 
 REVOKE ALL ON FUNCTION rowpost._checked_links(q rowpost._queue, role name, source regclass, key text[], tables regclass[], queries text[], replace boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _checked_remember(source regclass, columns text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._checked_remember(source regclass, columns text[]) FROM PUBLIC;
 
 
 --
@@ -28895,10 +31915,10 @@ REVOKE ALL ON FUNCTION rowpost._copy_for_replay_sql(q rowpost._queue, rows text)
 
 
 --
--- Name: FUNCTION _count_replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _count_replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[], route text); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._count_replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._count_replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[], route text) FROM PUBLIC;
 
 
 --
@@ -29120,6 +32140,13 @@ REVOKE ALL ON FUNCTION rowpost._emit_8(type text, key_text text, payload jsonb) 
 
 
 --
+-- Name: FUNCTION _emit_9(type text, key_text text, payload jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._emit_9(type text, key_text text, payload jsonb) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _image_of(names text[], texts text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -29212,10 +32239,24 @@ REVOKE ALL ON FUNCTION rowpost._end_walk(capture integer, backfill bigint, last 
 
 
 --
--- Name: FUNCTION _enqueue_sql(c rowpost._capture, op "char", images text, backfill_id bigint, id_sql text); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _endpoint_for(queue text, route text); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._enqueue_sql(c rowpost._capture, op "char", images text, backfill_id bigint, id_sql text) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._endpoint_for(queue text, route text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _endpoints_of(queue text, routes bytea[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._endpoints_of(queue text, routes bytea[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _enqueue_sql(c rowpost._capture, op "char", images text, backfill_id bigint, id_sql text, was_sql text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._enqueue_sql(c rowpost._capture, op "char", images text, backfill_id bigint, id_sql text, was_sql text) FROM PUBLIC;
 
 
 --
@@ -29934,6 +32975,13 @@ REVOKE ALL ON FUNCTION rowpost._key_digest(key jsonb) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _key_digest(key_text text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._key_digest(key_text text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _key_kinds(source regclass, names text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -30172,6 +33220,13 @@ REVOKE ALL ON FUNCTION rowpost._load_rows(capture integer, backfill bigint, afte
 
 
 --
+-- Name: FUNCTION _lock_endpoints(queue text, ids uuid[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._lock_endpoints(queue text, ids uuid[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _lock_for_repair(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -30389,6 +33444,13 @@ REVOKE ALL ON FUNCTION rowpost._new_copies(queue text) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _new_secret(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._new_secret() FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _newest_events(queue_id integer, most integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -30459,6 +33521,13 @@ REVOKE ALL ON FUNCTION rowpost._next_events_8(wanted integer, depth integer) FRO
 
 
 --
+-- Name: FUNCTION _next_events_9(wanted integer, depth integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_events_9(wanted integer, depth integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _next_key(c rowpost._capture, target regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -30491,6 +33560,13 @@ REVOKE ALL ON FUNCTION rowpost._note_consumer(queue_id integer) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._note_copy_ids(queue text, captures integer[], ids text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _note_endpoints(queue text, ids uuid[], revisions uuid[], results text[], errors bytea[], give_up_ms bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._note_endpoints(queue text, ids uuid[], revisions uuid[], results text[], errors bytea[], give_up_ms bigint) FROM PUBLIC;
 
 
 --
@@ -30775,6 +33851,13 @@ REVOKE ALL ON FUNCTION rowpost._problems_of_copies(q rowpost._queue) FROM PUBLIC
 
 
 --
+-- Name: FUNCTION _problems_of_endpoints(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._problems_of_endpoints(q rowpost._queue) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _problems_of_events(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -31008,10 +34091,10 @@ REVOKE ALL ON FUNCTION rowpost._register_schema(queue text, schema text, except_
 
 
 --
--- Name: FUNCTION _register_view(queue text, source regclass, key text[], tables regclass[], queries text[], path name[], replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _register_view(queue text, source regclass, key text[], tables regclass[], queries text[], path name[], replace boolean, time_zone text, always boolean, remember text[], OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._register_view(queue text, source regclass, key text[], tables regclass[], queries text[], path name[], replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._register_view(queue text, source regclass, key text[], tables regclass[], queries text[], path name[], replace boolean, time_zone text, always boolean, remember text[], OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]) FROM PUBLIC;
 
 
 --
@@ -31036,6 +34119,13 @@ REVOKE ALL ON FUNCTION rowpost._release(queue_id integer, hashes bigint[], at_le
 
 
 --
+-- Name: FUNCTION _remember(capture integer, gone text[], keys text[], documents rowpost._image[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._remember(capture integer, gone text[], keys text[], documents rowpost._image[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _remember_key(hash bigint, relation oid, version tid); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -31047,6 +34137,13 @@ REVOKE ALL ON FUNCTION rowpost._remember_key(hash bigint, relation oid, version 
 --
 
 REVOKE ALL ON FUNCTION rowpost._remembered(c rowpost._capture, relation regclass, image rowpost._image) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _remembered_sql(capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._remembered_sql(capture integer) FROM PUBLIC;
 
 
 --
@@ -31127,10 +34224,10 @@ REVOKE ALL ON FUNCTION rowpost._replay_progress(queue text, OUT pending bigint, 
 
 
 --
--- Name: FUNCTION _replay_sql(q rowpost._queue, since timestamp with time zone, until timestamp with time zone, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _replay_sql(q rowpost._queue, since timestamp with time zone, until timestamp with time zone, ids bigint[], route text); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._replay_sql(q rowpost._queue, since timestamp with time zone, until timestamp with time zone, ids bigint[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._replay_sql(q rowpost._queue, since timestamp with time zone, until timestamp with time zone, ids bigint[], route text) FROM PUBLIC;
 
 
 --
@@ -31145,6 +34242,13 @@ REVOKE ALL ON FUNCTION rowpost._replay_step(queue text, chunk integer, one_lane 
 --
 
 REVOKE ALL ON FUNCTION rowpost._requeue(queue_id integer, ids bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _requeue_route(queue_id integer, route text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._requeue_route(queue_id integer, route text, ids bigint[]) FROM PUBLIC;
 
 
 --
@@ -31380,6 +34484,13 @@ REVOKE ALL ON FUNCTION rowpost._schedule_8(type text, key_text text, payload jso
 
 
 --
+-- Name: FUNCTION _schedule_9(type text, key_text text, payload jsonb, due_at timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._schedule_9(type text, key_text text, payload jsonb, due_at timestamp with time zone) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _schedule_probe(queue_id integer, route text, delay interval); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -31569,10 +34680,10 @@ REVOKE ALL ON FUNCTION rowpost._store_capture(q rowpost._queue, old rowpost._cap
 
 
 --
--- Name: FUNCTION _store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[], path text, replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[], path text, replace boolean, time_zone text, always boolean, remember text[], OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[], path text, replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[], path text, replace boolean, time_zone text, always boolean, remember text[], OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]) FROM PUBLIC;
 
 
 --
@@ -32171,10 +35282,31 @@ REVOKE ALL ON FUNCTION rowpost._wait_for_claims(queue_id integer) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _waiting_for_route(queue_id integer, route text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._waiting_for_route(queue_id integer, route text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _waits_for_route(reason text, route text); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._waits_for_route(reason text, route text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _wake_probe(queue_id integer, route text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._wake_probe(queue_id integer, route text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _wake_route(queue_id integer, route text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._wake_route(queue_id integer, route text) FROM PUBLIC;
 
 
 --
@@ -32341,10 +35473,10 @@ REVOKE ALL ON FUNCTION rowpost.capture_schema(queue text, schema text, except_ta
 
 
 --
--- Name: FUNCTION capture_view(queue text, source regclass, key text[], links jsonb, replace boolean, time_zone text, always boolean); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION capture_view(queue text, source regclass, key text[], links jsonb, replace boolean, time_zone text, always boolean, remember text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb, replace boolean, time_zone text, always boolean) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb, replace boolean, time_zone text, always boolean, remember text[]) FROM PUBLIC;
 
 
 --
@@ -32362,10 +35494,24 @@ REVOKE ALL ON FUNCTION rowpost.create_queue(queue text, lanes integer, keep_proc
 
 
 --
+-- Name: FUNCTION disable_endpoint(queue text, route text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.disable_endpoint(queue text, route text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION discard(queue text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost.discard(queue text, ids bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION drop_endpoint(queue text, route text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.drop_endpoint(queue text, route text) FROM PUBLIC;
 
 
 --
@@ -32389,6 +35535,13 @@ GRANT ALL ON FUNCTION rowpost.emit(queue text, type text, key text, payload json
 
 REVOKE ALL ON FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) FROM PUBLIC;
 GRANT ALL ON FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) TO pg_monitor;
+
+
+--
+-- Name: FUNCTION enable_endpoint(queue text, route text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.enable_endpoint(queue text, route text) FROM PUBLIC;
 
 
 --
@@ -32449,10 +35602,10 @@ REVOKE ALL ON FUNCTION rowpost.receive(queue text, max_events integer, lease int
 
 
 --
--- Name: FUNCTION replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[], route text); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost.replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost.replay(queue text, since timestamp with time zone, until timestamp with time zone, source text, ids bigint[], route text) FROM PUBLIC;
 
 
 --
@@ -32470,6 +35623,13 @@ REVOKE ALL ON FUNCTION rowpost.requeue(queue text, ids bigint[]) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION requeue(queue rowpost._queue_name, ids bigint[], route text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.requeue(queue rowpost._queue_name, ids bigint[], route text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION resume(queue text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -32481,6 +35641,20 @@ REVOKE ALL ON FUNCTION rowpost.resume(queue text) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost.revoke_access(role text, access text, queue text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION rotate_endpoint_secret(queue text, route text, overlap interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.rotate_endpoint_secret(queue text, route text, overlap interval) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION set_endpoint(queue text, route text, url text, secret text, types text[], headers jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.set_endpoint(queue text, route text, url text, secret text, types text[], headers jsonb) FROM PUBLIC;
 
 
 --
