@@ -5,18 +5,23 @@ LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 $$;
 
 CREATE OR REPLACE FUNCTION rowpost.set_endpoint(
-    queue text, route text, url text, secret text DEFAULT NULL, types text[] DEFAULT NULL, headers jsonb DEFAULT NULL) RETURNS text
+    queue text, route text, url text DEFAULT NULL, secret text DEFAULT NULL, types text[] DEFAULT NULL, headers jsonb DEFAULT NULL) RETURNS text
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 #variable_conflict use_variable
 DECLARE
     q constant _queue := _queue_for(queue, '{operator,admin}');
     made constant text := CASE WHEN secret IS NULL THEN _new_secret() END;
+    origin constant text := '^[^/]*//[^/?]*';
     old _endpoint;
 BEGIN
     IF route IS NULL OR length(route) NOT BETWEEN 1 AND 255 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'route must have 1 to 255 characters';
     ELSIF array_ndims(types) > 1 OR length(array_to_string(types, '')) > 4000 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'types must be a flat list with at most 4000 characters in all';
+    END IF;
+    url := coalesce(url, (SELECT e.url FROM _endpoint e WHERE e.queue_id = q.id AND e.route = route FOR NO KEY UPDATE));
+    IF url IS NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a new endpoint needs a url';
     END IF;
     PERFORM _check_endpoint_url(url), _check_endpoint_secret(secret), _check_endpoint_headers(headers);
     PERFORM _check_type_patterns(types) WHERE types IS NOT NULL;
@@ -31,6 +36,10 @@ BEGIN
         SELECT * INTO old FROM _endpoint e WHERE e.queue_id = q.id AND e.route = route FOR NO KEY UPDATE;
     END LOOP;
 
+    IF headers IS NULL AND old.headers <> '{}' AND lower(substring(url, origin)) <> lower(substring(old.url, origin)) THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'the url names another server, so the headers must be given again',
+            HINT = 'They may hold a token that was meant for the old one. For no headers, give headers => ''{}''.';
+    END IF;
     secret := coalesce(secret, old.secret);
     types := coalesce(types, old.types);
     headers := coalesce(headers, old.headers);

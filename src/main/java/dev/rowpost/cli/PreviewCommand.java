@@ -115,9 +115,9 @@ final class PreviewCommand extends Subcommand {
         details.put("source", event.source());
         details.put("op", String.valueOf(event.op().code()));
         try {
-            Event sent = assignment.settings().transform().isEmpty()
+            Event sent = assignment.transform().isEmpty()
                     ? event
-                    : assignment.settings().transform().get().apply(event).orElse(null);
+                    : assignment.transform().get().apply(event).orElse(null);
             if (assignment.sink() instanceof EndpointSink && sent instanceof TransformedEvent message) {
                 String route = Message.route(message);
                 details.put("route", route);

@@ -3,9 +3,11 @@ package dev.rowpost.transform;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Failure;
+import dev.rowpost.api.Op;
 import dev.rowpost.api.Options;
 import dev.rowpost.transform.jq.JsonValues;
 import dev.rowpost.transform.jq.Query;
@@ -29,10 +31,12 @@ public final class Transform {
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]{1,255}");
     private static final Pattern CONTROL = Pattern.compile("[\\x00-\\x08\\x0A-\\x1F\\x7F]");
 
-    private final Map<String, Query> queries = new HashMap<>();
+    private final Map<String, Query> queries;
+    private final boolean routesAreCustomers;
 
     /** Reads the section {@code transform}. */
     public Transform(Options options) {
+        this(new HashMap<>(), false);
         for (String part : PARTS) {
             Optional<String> text = options.text(part);
             try {
@@ -42,6 +46,16 @@ public final class Transform {
             }
         }
         options.refuseUnknownKeys();
+    }
+
+    private Transform(Map<String, Query> queries, boolean routesAreCustomers) {
+        this.queries = queries;
+        this.routesAreCustomers = routesAreCustomers;
+    }
+
+    /** The same, but a row that an update moves to another route goes there without its old values, which were another customer's. */
+    public Transform forCustomers() {
+        return new Transform(queries, true);
     }
 
     public boolean hasRoute() {
@@ -60,16 +74,38 @@ public final class Transform {
                 && run("when", input).filter(Transform::isTrue).isEmpty()) {
             return Optional.empty();
         }
+        String route = part("route", input, Transform::route);
+        Function<JsonNode, byte[]> write = value -> JsonValues.write(value).getBytes(UTF_8);
+        boolean hidesBefore = routesAreCustomers && event.op() == Op.UPDATE && hadOtherRoute(input, route);
+        if (hidesBefore) {
+            ((ObjectNode) input.json()).putNull("before");
+        }
         return Optional.of(new TransformedEvent(
                 event,
                 json.size(),
-                part("body", input, value -> JsonValues.write(value).getBytes(UTF_8)),
-                part("route", input, Transform::route),
+                hidesBefore && !queries.containsKey("body") ? write.apply(input.json()) : part("body", input, write),
+                route,
                 part("key", input, Transform::key),
                 Objects.requireNonNullElse(part("headers", input, Transform::headers), Map.of())));
     }
 
     private record Input(JsonNode json, int bytes) {}
+
+    /** Whether the row as it was would have gone elsewhere, or nowhere. */
+    private boolean hadOtherRoute(Input update, @Nullable String route) {
+        JsonNode before = update.json().path("before");
+        if (!before.isObject()) {
+            return false;
+        }
+        ObjectNode unchanged = ((ObjectNode) update.json()).objectNode();
+        unchanged.setAll((ObjectNode) update.json());
+        unchanged.set("after", before);
+        try {
+            return !Objects.equals(route, part("route", new Input(unchanged, update.bytes()), Transform::route));
+        } catch (EventRejectedException e) {
+            return true;
+        }
+    }
 
     private Optional<JsonNode> run(String part, Input input) {
         try {

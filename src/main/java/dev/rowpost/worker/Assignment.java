@@ -2,11 +2,13 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Sink;
+import dev.rowpost.endpoint.EndpointSink;
 import dev.rowpost.transform.Transform;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** A queue, with how and where a worker delivers it. */
@@ -54,5 +56,10 @@ public record Assignment(String queue, QueueSettings settings, Sink sink) {
 
     public boolean isCopy() {
         return sink.kind() == Sink.Kind.COPY;
+    }
+
+    /** The queue's transform, as its sink needs it. */
+    public Optional<Transform> transform() {
+        return settings.transform().map(given -> sink instanceof EndpointSink ? given.forCustomers() : given);
     }
 }

@@ -141,7 +141,7 @@ final class ClaimProcessor implements Claims {
     }
 
     private Messages messages(Catalog catalog, int events) {
-        Optional<Transform> transform = assignment.settings().transform();
+        Optional<Transform> transform = assignment.transform();
         if (transform.isEmpty()) {
             flow.throttle().spend(events);
         }

@@ -1,5 +1,7 @@
 package dev.rowpost.sink.webhook;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.FailureException;
@@ -12,6 +14,7 @@ import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.http.Resolver;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -58,8 +61,10 @@ final class EndpointWebhook extends WebhookSink implements EndpointSink {
 
     @Override
     Slots.Route routeOf(Event event) {
+        // Requests that hang at an endpoint's old URL must not keep its new one waiting.
+        Endpoint endpoint = Message.endpoint(event);
         return new Slots.Route(
-                Message.route(event), Message.endpoint(event).failingFor().isPresent());
+                endpoint.id() + " " + endpoint.url(), endpoint.failingFor().isPresent());
     }
 
     @Override
@@ -112,12 +117,13 @@ final class EndpointWebhook extends WebhookSink implements EndpointSink {
                 .withAdvice(GONE.advice());
     }
 
-    /** An answer may repeat the request's headers, or the secret that the receiver expected. */
+    /** An answer may repeat the request's headers, or the secret that the receiver expected, also in JSON or in a URL. */
     private static String withoutSecrets(String message, Endpoint endpoint) {
         List<String> secrets = Stream.concat(
                         endpoint.secrets().stream().map(secret -> secret.replaceAll("^whsec_|=+$", "")),
                         endpoint.headers().values().stream().flatMap(value -> Stream.of(value.split(" ", -1))))
                 .filter(secret -> secret.length() >= MIN_SECRET_LENGTH)
+                .flatMap(secret -> Stream.of(secret, secret.replace("/", "\\/"), URLEncoder.encode(secret, UTF_8)))
                 .toList();
         for (String secret : secrets) {
             message = message.replace(secret, "[hidden]");

@@ -52,10 +52,13 @@ final class Customers implements AutoCloseable {
 
     /** The body is the event's number. Takes further options of the sink. */
     SteppedWorker worker(Map<String, ?> more, Resolver resolver) {
+        return worker(
+                more, resolver, Map.of("route", "(.payload // .after).customer", "body", "(.payload // .after).n"));
+    }
+
+    SteppedWorker worker(Map<String, ?> more, Resolver resolver, Map<String, String> transform) {
         Map<String, Object> options = new HashMap<>(Map.of("allow_addresses", List.of("127.0.0.1"), "timeout", "2m"));
         options.putAll(more);
-        Map<String, String> transform =
-                Map.of("route", "(.payload // .after).customer", "body", "(.payload // .after).n");
         workers.add(Workers.open(
                 pool,
                 queue,

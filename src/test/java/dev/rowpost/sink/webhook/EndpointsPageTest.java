@@ -97,6 +97,17 @@ class EndpointsPageTest {
     }
 
     @Test
+    void whatIsLeftOutStaysButHeadersDoNotFollowToAnotherServer() {
+        DB.run("SELECT rowpost.set_endpoint('q', 'cy', 'https://cy.test/in', headers => '{\"A\": \"token\"}')")
+                .run("SELECT rowpost.set_endpoint('q', 'cy', types => '{a}')");
+
+        assertThatThrownBy(() -> DB.run("SELECT rowpost.set_endpoint('q', 'cy', 'https://cy.test.other.test/in')"))
+                .hasMessageContaining("the headers must be given again");
+        assertThat(DB.text("SELECT url, types FROM rowpost.endpoints WHERE route = 'cy'"))
+                .isEqualTo("https://cy.test/in|{a}");
+    }
+
+    @Test
     void onlyTheQueuesWorkerCanReadASecret() {
         DB.run("SELECT rowpost.create_queue('another')");
         Session operator = as("operator", "q");
@@ -109,7 +120,7 @@ class EndpointsPageTest {
         assertThat(List.of(
                         operator.text(read),
                         operator.text("SELECT e::text FROM rowpost.endpoints e WHERE route = 'ann'"),
-                        operator.text("SELECT rowpost.set_endpoint('q', 'ann', 'https://new.test')")))
+                        operator.text("SELECT rowpost.set_endpoint('q', 'ann', 'https://ann.test/new')")))
                 .allSatisfy(shown -> assertThat(shown).doesNotContain(secret, "hush"));
         Session ofAnother = as("admin", "another");
         assertThat(ofAnother.lines("TABLE rowpost.endpoints")).isEmpty();
@@ -124,7 +135,7 @@ class EndpointsPageTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             'ftp://a.test/hush'                                           | must start with http:// or https://
-            NULL                                                          | must start with http:// or https://
+            NULL                                                          | a new endpoint needs a url
             'https://a.test/hush' + repeat('x', 1982)                     | 2001 characters, and the limit is 2000
             'https://a.test/hush' + chr(10)                               | a control character
             'https://ann:hush@a.test/'                                    | a user or a password

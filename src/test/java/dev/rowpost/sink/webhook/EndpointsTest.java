@@ -14,6 +14,7 @@ import dev.rowpost.worker.SteppedWorker;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -77,6 +78,55 @@ class EndpointsTest {
         hooks.worker().drain();
 
         assertThat(hooks.bodiesAt("ann")).containsExactlyInAnyOrder("1", "3", "5");
+    }
+
+    @Test
+    void aRowThatChangesItsCustomerDoesNotShowItsOldValuesToTheNewOne() {
+        DB.run("""
+                CREATE TABLE by_id (id int PRIMARY KEY, customer text NOT NULL, note text, UNIQUE (customer, id));
+                CREATE TABLE by_customer (LIKE by_id INCLUDING ALL)""")
+                .run(
+                        "SELECT rowpost.capture(?, 'by_id'), rowpost.capture(?, 'by_customer', key => '{customer, id}')",
+                        hooks.queue,
+                        hooks.queue);
+        List.of("ann", "ben").forEach(hooks::add);
+        for (String table : List.of("by_id", "by_customer")) {
+            DB.run("""
+                    INSERT INTO %1$s VALUES (1, 'ann', 'first of ann'); UPDATE %1$s SET note = 'second of ann';
+                    UPDATE %1$s SET customer = 'ben', note = 'of ben'""".formatted(table));
+        }
+
+        hooks.worker(Map.of(), Customers.LOOPBACK, Map.of("route", "(.after // .before).customer"))
+                .drain();
+
+        assertThat(hooks.bodiesAt("ben"))
+                .hasSize(2)
+                .allSatisfy(body ->
+                        assertThat(body).contains("of ben", "\"before\":null").doesNotContain("of ann"));
+        assertThat(hooks.bodiesAt("ann"))
+                .hasSize(5)
+                .filteredOn(body -> body.contains("first of ann") && body.contains("second of ann"))
+                .hasSize(2);
+    }
+
+    @Test
+    void aCorrectedUrlIsUsedWhileTheOldOneHangs() {
+        CompletableFuture<Reply> late = new CompletableFuture<>();
+        hooks.receiver.answer(request -> request.target().equals("/old") ? late.join() : Reply.OK);
+        hooks.set("ann", hooks.receiver.url() + "/old");
+        SteppedWorker worker = hooks.emit("ann", 1).worker(Map.of("concurrency", 1), Customers.LOOPBACK);
+        try {
+            worker.pass();
+            hooks.add("ann");
+            hooks.emit("ann", 2);
+
+            await().pollInSameThread().untilAsserted(() -> {
+                worker.pass();
+                assertThat(hooks.bodiesAt("ann")).containsExactly("2");
+            });
+        } finally {
+            late.complete(Reply.OK);
+        }
     }
 
     @Test
@@ -335,11 +385,13 @@ class EndpointsTest {
     void noRedirectIsFollowedAndAnAnswerIsKeptShortAndWithoutSecrets() {
         String secret = hooks.add("ann");
         DB.run(
-                "SELECT rowpost.set_endpoint(?, 'ann', ?, headers => '{\"Authorization\": \"Bearer t0ken-of-ann\"}')",
+                "SELECT rowpost.set_endpoint(?, 'ann', ?, headers => '{\"Authorization\": \"Bearer t0ken/of-ann\"}')",
                 hooks.queue,
                 hooks.receiver.url() + "/ann");
-        hooks.receiver.answer(request ->
-                new Reply(307, Map.of("Location", "/moved"), "t0ken-of-ann " + secret + " " + "x".repeat(1 << 20)));
+        hooks.receiver.answer(request -> new Reply(
+                307,
+                Map.of("Location", "/moved"),
+                "t0ken/of-ann t0ken\\/of-ann t0ken%2Fof-ann " + secret + " " + "x".repeat(1 << 20)));
 
         hooks.emit("ann", 1).worker().drain();
 
