@@ -98,6 +98,14 @@ public interface Batch {
     }
 
     /**
+     * A copy sink is sent only a row's last event, and the row's earlier ones are marked with it. This gives those earlier
+     * events to a sink that also keeps every change. They come in parts that fit in memory, and may come again with a later batch.
+     *
+     * @param positions of the events whose earlier ones are wanted
+     */
+    default void forEachReplaced(List<Integer> positions, Consumer<List<Event>> action) {}
+
+    /**
      * Runs a small query in the claim's transaction, under the worker's planner settings.
      *
      * @throws RuntimeException if the query throws an {@code SQLException}, which ends the claim: let it through

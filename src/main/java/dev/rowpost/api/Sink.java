@@ -83,6 +83,14 @@ public interface Sink extends AutoCloseable {
         return Integer.MAX_VALUE;
     }
 
+    /**
+     * For a destination that wants few large writes: after a claim with few events, the worker lets this much time pass before
+     * the queue's next claim, so that events gather. A backlog doesn't wait. It has no effect if the sink keeps transactions.
+     */
+    default Duration flushInterval() {
+        return Duration.ZERO;
+    }
+
     /** Whether the destination's name has <code>{route}</code>. The queue must then have a route, and otherwise must not. */
     default boolean isRouted() {
         return false;

@@ -38,6 +38,28 @@ public final class CopyLines {
         return image.array();
     }
 
+    /**
+     * Finds a line's values with no copy, and undoes their escapes in the line itself.
+     *
+     * @param bounds gets each value's start and then its end. The start of a NULL is -1.
+     */
+    public static void split(byte[] line, int[] bounds) {
+        int at = 0;
+        for (int i = 0; i < bounds.length; i += 2, at++) {
+            if (line[at] == '\\' && line[at + 1] == 'N') {
+                bounds[i] = -1;
+                at += 2;
+                continue;
+            }
+            int end = at;
+            bounds[i] = at;
+            for (; line[at] != '\t' && line[at] != '\n'; at++) {
+                line[end++] = line[at] == '\\' ? unescape(line[++at]) : line[at];
+            }
+            bounds[i + 1] = end;
+        }
+    }
+
     /** {@code COPY TO} writes no octal or hexadecimal escape. */
     private static byte unescape(byte letter) {
         return switch (letter) {

@@ -7,6 +7,7 @@ import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.sink.Failures;
+import dev.rowpost.sink.TableMap;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;

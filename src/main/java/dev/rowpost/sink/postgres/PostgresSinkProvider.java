@@ -4,6 +4,7 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkProvider;
 import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.sink.TableMap;
 
 /** Makes sinks of type {@code postgres}. */
 public final class PostgresSinkProvider implements SinkProvider {

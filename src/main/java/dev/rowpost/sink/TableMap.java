@@ -1,4 +1,4 @@
-package dev.rowpost.sink.postgres;
+package dev.rowpost.sink;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
@@ -12,12 +12,12 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The {@code tables} option: where each table's copy is. */
-final class TableMap {
+public final class TableMap {
     private final Options options;
     private final Map<TableName, TableName> targets = new LinkedHashMap<>();
     private volatile Set<TableName> taken = Set.of();
 
-    TableMap(Options options) {
+    public TableMap(Options options) {
         this.options = options;
         options.texts("tables").forEach((source, target) -> targets.put(name(source, source), name(source, target)));
     }
@@ -30,16 +30,16 @@ final class TableMap {
     }
 
     /** A table that is renamed to one of these names stays with the copy that it had. */
-    void setTaken(Set<TableName> names) {
+    public void setTaken(Set<TableName> names) {
         taken = names;
     }
 
-    boolean hasEntry(TableName source) {
+    public boolean hasEntry(TableName source) {
         return targets.containsKey(source);
     }
 
     /** The names to look under, in order. A missing copy is made under the last, which no rename changes. */
-    List<TableName> candidates(Table table) {
+    public List<TableName> candidates(Table table) {
         return mapped(table)
                 .map(List::of)
                 .orElseGet(() -> ownName(table).equals(table.capturedAs())
@@ -48,7 +48,7 @@ final class TableMap {
     }
 
     /** An entry may wait for a later capture, unless it looks like a misspelling of a table that has none. */
-    void refuseMisspelling(List<Table> tables) {
+    public void refuseMisspelling(List<Table> tables) {
         Optional<Table> unmapped =
                 tables.stream().filter(table -> mapped(table).isEmpty()).findFirst();
         for (TableName source : targets.keySet()) {
@@ -63,14 +63,15 @@ final class TableMap {
         }
     }
 
-    ConfigurationException shared(TableName one, TableName other, TableName target) {
+    public ConfigurationException shared(TableName one, TableName other, TableName target) {
         return options.invalid(
                 "tables",
                 "maps both %s and %s to %s, where their rows would merge; give each a table of its own"
                         .formatted(one, other, target));
     }
 
-    private Optional<TableName> mapped(Table table) {
+    /** The entry for the table, under its first name or today's. */
+    public Optional<TableName> mapped(Table table) {
         return Optional.ofNullable(targets.getOrDefault(ownName(table), targets.get(table.capturedAs())));
     }
 
