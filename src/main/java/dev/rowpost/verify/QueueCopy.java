@@ -126,7 +126,7 @@ public final class QueueCopy {
     private static ConfigurationException noCopy(String queue) {
         return new ConfigurationException(
                 "the sink of queue " + queue + " keeps no copy to compare; verify takes"
-                        + " a postgres or an opensearch sink or a redis cache, and `rowpost backfill` sends every row again to any");
+                        + " a postgres, clickhouse or opensearch sink or a redis cache, and `rowpost backfill` sends every row again to any");
     }
 
     private List<Capture> start(SqlSession session, @Nullable String table) throws SQLException {

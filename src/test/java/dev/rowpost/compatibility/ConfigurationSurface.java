@@ -33,6 +33,7 @@ final class ConfigurationSurface {
                         accepted(jar, databaseUrl, yaml, section + "unknown").forEach(key -> facts.add(section + key)));
 
         Map<String, String> requiredOptions = Map.of(
+                "clickhouse", "url: 'http://" + httpAddress + "'",
                 "file", "path: '-'",
                 "kafka", "bootstrap_servers: '" + httpAddress + "'",
                 "opensearch", "url: 'http://" + httpAddress + "'",

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The source of a {@link ScriptedBatch}. It lets every Kafka producer send, lists none to fence, captures no table, and knows no other query. */
+/** The source of a {@link ScriptedBatch}. It lets every Kafka producer send, lists none to fence, captures no table, never restarts, and knows no other query. */
 public final class EmptySource implements SourceDatabase {
     @Override
     public String queue() {
@@ -35,16 +35,22 @@ public final class EmptySource implements SourceDatabase {
     }
 
     private static PreparedStatement statement(String sql) {
-        if (!sql.contains("_producer") && !sql.contains("_source_columns") && !sql.contains("_new_copies")) {
+        boolean asksStartTime = sql.contains("pg_postmaster_start_time");
+        if (!asksStartTime
+                && !sql.contains("_producer")
+                && !sql.contains("_source_columns")
+                && !sql.contains("_new_copies")) {
             throw new UnsupportedOperationException("a scripted batch has no source");
         }
-        AtomicBoolean hasRow = new AtomicBoolean(sql.contains("_lock_producer"));
-        ResultSet rows = proxy(
-                ResultSet.class,
-                (self, method, arguments) -> method.getName().equals("next") ? hasRow.getAndSet(false) : null);
+        AtomicBoolean hasRow = new AtomicBoolean(asksStartTime || sql.contains("_lock_producer"));
+        ResultSet rows = proxy(ResultSet.class, (self, method, arguments) -> switch (method.getName()) {
+            case "next" -> hasRow.getAndSet(false);
+            case "getString" -> "a scripted source";
+            default -> null;
+        });
         return proxy(PreparedStatement.class, (self, method, arguments) -> switch (method.getName()) {
-            case "executeQuery" -> rows;
-            case "execute" -> false;
+            case "executeQuery", "getResultSet" -> rows;
+            case "execute" -> asksStartTime;
             default -> null;
         });
     }

@@ -39,8 +39,7 @@ class SinkPagesTest {
                 .results()
                 .map(variable -> variable.group(1))
                 .distinct()
-                .collect(Collectors.toMap(
-                        name -> name, name -> name.endsWith("_URL") ? "postgresql://app@127.0.0.1/shop" : "c2VjcmV0"));
+                .collect(Collectors.toMap(name -> name, SinkPagesTest::valueOf));
         List<String> types = new ArrayList<>();
 
         for (MatchResult block : YAML.matcher(page).results().toList()) {
@@ -56,5 +55,12 @@ class SinkPagesTest {
         }
 
         assertThat(types).containsOnly(type);
+    }
+
+    private static String valueOf(String variable) {
+        if (variable.equals("CLICKHOUSE_URL")) {
+            return "http://127.0.0.1:8123";
+        }
+        return variable.endsWith("_URL") ? "postgresql://app@127.0.0.1/shop" : "c2VjcmV0";
     }
 }

@@ -3,6 +3,7 @@ package dev.rowpost.tools.peers;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.utility.DockerImageName;
 
@@ -11,10 +12,15 @@ final class Container implements Host {
     private final GenericContainer<?> container;
 
     Container(String image, Map<String, String> environment, int... ports) {
+        this(image, environment, Arrays.stream(ports).boxed().collect(Collectors.toMap(port -> port, port -> port)));
+    }
+
+    /** Takes the container's port for each port of this machine. */
+    Container(String image, Map<String, String> environment, Map<Integer, Integer> ports) {
         container = new GenericContainer<>(DockerImageName.parse(image));
         container.withEnv(environment);
-        List<String> bindings = Arrays.stream(ports)
-                .mapToObj(port -> "127.0.0.1:" + port + ":" + port)
+        List<String> bindings = ports.entrySet().stream()
+                .map(port -> "127.0.0.1:" + port.getKey() + ":" + port.getValue())
                 .toList();
         container.setPortBindings(bindings);
     }

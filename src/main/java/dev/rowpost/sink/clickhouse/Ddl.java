@@ -1,0 +1,65 @@
+package dev.rowpost.sink.clickhouse;
+
+import dev.rowpost.api.TableName;
+import dev.rowpost.sink.DatabaseCopy;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The statements that make and alter Rowpost's own tables and views. */
+final class Ddl {
+    /** Without these, ClickHouse answers an insert before it is on disk. */
+    static final String DURABLE = "fsync_after_insert = 1, fsync_part_directory = 1";
+
+    private Ddl() {}
+
+    static String createDatabase(String database) {
+        return "CREATE DATABASE IF NOT EXISTS " + Sql.name(database);
+    }
+
+    static String createRows(Copy copy) {
+        String columns = copy.columns().entrySet().stream()
+                .map(column -> column(column.getKey(), column.getValue()))
+                .collect(Collectors.joining(", "));
+        return "CREATE TABLE IF NOT EXISTS %s (%s, %s UInt128, %s UInt8) ENGINE = ReplacingMergeTree(%s, %s) ORDER BY (%s) SETTINGS %s COMMENT %s"
+                .formatted(
+                        Sql.name(copy.rows()),
+                        columns,
+                        Copy.VERSION,
+                        Copy.DELETED,
+                        Copy.VERSION,
+                        Copy.DELETED,
+                        Sql.names(copy.table().key()),
+                        DURABLE,
+                        Sql.literal(DatabaseCopy.CREATED_BY_ROWPOST));
+    }
+
+    /** A null flag is true for the rows from before its array was added. */
+    static String column(String name, String type) {
+        return Sql.name(name) + " " + type + (name.startsWith(Copy.nullFlag("")) ? " DEFAULT true" : "");
+    }
+
+    static String addColumn(TableName table, String name, String type) {
+        return "ALTER TABLE " + Sql.name(table) + " ADD COLUMN IF NOT EXISTS " + column(name, type);
+    }
+
+    static String createView(Copy copy, TableName rows, List<String> columns) {
+        return "CREATE OR REPLACE VIEW %s AS (SELECT %s FROM %s FINAL WHERE %s = 0) COMMENT %s"
+                .formatted(
+                        Sql.name(copy.name()),
+                        Sql.names(columns),
+                        Sql.name(rows),
+                        Copy.DELETED,
+                        Sql.literal(viewComment(rows)));
+    }
+
+    /** The table's columns without Rowpost's own. */
+    static List<String> shownColumns(StoredTable rows) {
+        return rows.columns().keySet().stream()
+                .filter(name -> !name.startsWith(Copy.OWN_PREFIX))
+                .toList();
+    }
+
+    static String viewComment(TableName rows) {
+        return DatabaseCopy.CREATED_BY_ROWPOST + " Its rows are in " + rows.table() + ".";
+    }
+}
