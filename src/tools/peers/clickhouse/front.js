@@ -1,14 +1,12 @@
 // Serves chdb, ClickHouse's own embedded build, as ClickHouse's HTTP interface does. It has no logins and no query ids.
 // Arguments: the folder in which chdb is installed, and a port. The data is in the working directory.
+const fs = require('node:fs/promises');
 const http = require('node:http');
 const path = require('node:path');
 const { createRequire } = require('node:module');
 
 const [folder, port] = process.argv.slice(2);
-const installed = createRequire(path.resolve(folder, 'package.json'));
-const { Session } = installed('chdb');
-// Session.insert takes only text formats.
-const native = installed('./node_modules/chdb/dist/loader.js').loadNative();
+const { Session } = createRequire(path.resolve(folder, 'package.json'))('chdb');
 
 const NOT_SETTINGS = new Set(['query', 'query_id', 'wait_end_of_query']);
 const open = () => new Session('data', { connectionArgs: ['--config-file=config.xml'] });
@@ -16,19 +14,29 @@ const open = () => new Session('data', { connectionArgs: ['--config-file=config.
 // Idle sessions, by the names of the settings that they have been given.
 const idle = new Map([['', [open()]]]);
 
+let inserts = 0;
+
+// Takes the rows from a file, because chdb ends those in a statement at two line feeds, which binary rows can have.
+async function insert(session, statement, body) {
+  const file = path.resolve('insert-' + inserts++);
+  await fs.writeFile(file, body);
+  try {
+    await session.queryAsync(statement.replace(/ FORMAT \w+$/, (format) => ` FROM INFILE '${file}'${format}`));
+  } finally {
+    await fs.unlink(file);
+  }
+}
+
 async function run(parameters, body) {
   const settings = [...parameters].filter(([name]) => !NOT_SETTINGS.has(name));
   const names = settings.map(([name]) => name).join();
   if (!idle.has(names)) idle.set(names, []);
   const session = idle.get(names).pop() ?? open();
   try {
-    const set = settings.map(([name, value]) => `${name} = ${value}`).join();
+    const set = settings.map(([name, value]) => `${name} = '${value}'`).join();
     if (set && set !== session.lastSet) session.query('SET ' + set);
     session.lastSet = set;
-    if (parameters.has('query')) {
-      await native.InsertRawAsyncConnection(session.connection, parameters.get('query'), body, false);
-      return '';
-    }
+    if (parameters.has('query')) return await insert(session, parameters.get('query'), body);
     return (await session.queryAsync(body.toString(), { format: 'TabSeparated' })).bytes();
   } finally {
     idle.get(names).push(session);

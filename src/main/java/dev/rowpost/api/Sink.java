@@ -85,7 +85,7 @@ public interface Sink extends AutoCloseable {
 
     /**
      * For a destination that wants few large writes: after a claim with few events, the worker lets this much time pass before
-     * the queue's next claim, so that events gather. A backlog doesn't wait. It has no effect if the sink keeps transactions.
+     * the queue's next claim, so that events gather. A backlog doesn't wait, and claims are as large as they may be. It has no effect if the sink keeps transactions.
      */
     default Duration flushInterval() {
         return Duration.ZERO;

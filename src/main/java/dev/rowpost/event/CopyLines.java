@@ -51,8 +51,11 @@ public final class CopyLines {
                 at += 2;
                 continue;
             }
-            int end = at;
             bounds[i] = at;
+            while (line[at] != '\t' && line[at] != '\n' && line[at] != '\\') {
+                at++;
+            }
+            int end = at;
             for (; line[at] != '\t' && line[at] != '\n'; at++) {
                 line[end++] = line[at] == '\\' ? unescape(line[++at]) : line[at];
             }

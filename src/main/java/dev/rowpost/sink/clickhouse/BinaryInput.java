@@ -10,8 +10,8 @@ import java.util.List;
 final class BinaryInput {
     private final ByteBuffer buffer;
 
-    BinaryInput(byte[] bytes) {
-        buffer = ByteBuffer.wrap(bytes);
+    BinaryInput(ByteBuffer bytes) {
+        buffer = bytes.slice();
     }
 
     boolean hasMore() {
@@ -43,7 +43,7 @@ final class BinaryInput {
     String readString() {
         int length = readLength();
         skip(length);
-        return new String(buffer.array(), buffer.position() - length, length, UTF_8);
+        return new String(buffer.array(), buffer.arrayOffset() + buffer.position() - length, length, UTF_8);
     }
 
     /** The bytes of the next value. */

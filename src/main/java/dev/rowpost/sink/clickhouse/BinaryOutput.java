@@ -70,8 +70,8 @@ final class BinaryOutput {
         return new ByteArrayEntity(bytes, 0, size, null);
     }
 
-    /** Leaves room after a large value, so that the row's other values don't make it grow again. */
-    private void reserve(int more) {
+    /** Makes room for more bytes. It leaves some after a large value, so that the row's other values don't make it grow again. */
+    void reserve(int more) {
         if (more > bytes.length - size) {
             bytes = Arrays.copyOf(bytes, Math.max(size + size / 2, size + more) + 4096);
         }

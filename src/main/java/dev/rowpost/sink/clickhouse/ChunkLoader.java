@@ -7,7 +7,9 @@ import dev.rowpost.event.CopyLines;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -20,8 +22,10 @@ import java.util.stream.IntStream;
  * all that was written before the lanes were locked, and every later event replaces them, however late they arrive.
  */
 final class ChunkLoader implements Chunk.Loader {
-    /** One insert of this size is under way while the next is filled. */
+    /** Inserts of this size are under way while the next is filled. */
     private static final int INSERT_BYTES = 4 << 20;
+
+    private static final int MAX_OPEN_INSERTS = 2;
 
     private static final long MAX_COMPARED_BYTES = 16 << 20;
 
@@ -86,8 +90,11 @@ final class ChunkLoader implements Chunk.Loader {
         private final long generation;
         private final Supplier<Duration> left;
         private final int[] bounds;
+
+        /** Each waits for an insert that is under way. */
+        private final Deque<Runnable> open = new ArrayDeque<>();
+
         private Insert insert;
-        private Runnable awaitLast = () -> {};
 
         LineWriter(Target target, long generation, Supplier<Duration> left) {
             this.target = target;
@@ -107,18 +114,21 @@ final class ChunkLoader implements Chunk.Loader {
                     0);
             if (insert.bytes() >= INSERT_BYTES) {
                 startInsert();
+                insert = new Insert(server, target, generation);
+                insert.reserve(INSERT_BYTES);
             }
         }
 
         void finish() {
             startInsert();
-            awaitLast.run();
+            open.forEach(Runnable::run);
         }
 
         private void startInsert() {
-            awaitLast.run();
-            awaitLast = insert.start(left);
-            insert = new Insert(server, target, generation);
+            if (open.size() == MAX_OPEN_INSERTS) {
+                open.remove().run();
+            }
+            open.add(insert.start(left));
         }
     }
 }

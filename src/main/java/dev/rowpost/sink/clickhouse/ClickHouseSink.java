@@ -4,9 +4,9 @@ import dev.rowpost.api.Advice;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Chunk;
 import dev.rowpost.api.CopyReader;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
@@ -97,7 +97,7 @@ final class ClickHouseSink implements Sink {
     public void deliver(Batch batch) {
         try {
             new BatchWriter(server, targets, names, batch).write(tables);
-        } catch (SinkUnavailableException e) {
+        } catch (FailureException e) {
             targets.forgetAll();
             throw e;
         }

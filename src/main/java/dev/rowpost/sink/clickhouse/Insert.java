@@ -33,6 +33,10 @@ final class Insert {
         out.writeString("UInt8");
     }
 
+    void reserve(int bytes) {
+        out.reserve(bytes);
+    }
+
     int bytes() {
         return out.size();
     }

@@ -102,7 +102,7 @@ final class NumberType implements ColumnType.Fixed {
             throw new UnfitValueException("it isn't a finite number");
         }
         if (number.scale() > scale) {
-            throw new UnfitValueException("it has more than " + scale + " digits after the point");
+            throw new UnfitValueException("it has too many digits after the point");
         }
         // The first test keeps a huge exponent from being multiplied out.
         if ((long) number.precision() - number.scale() <= MAX_DIGITS + 2) {

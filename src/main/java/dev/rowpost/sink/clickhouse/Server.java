@@ -14,6 +14,7 @@ import dev.rowpost.sink.http.HttpReply;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,7 +42,8 @@ final class Server {
 
     /** These override the user's profile, so that an answer means that the rows are stored, and a read sees them. */
     private static final String SETTINGS = "wait_end_of_query=1&async_insert=0&insert_distributed_sync=1"
-            + "&select_sequential_consistency=1&input_format_with_types_use_header=1&max_partitions_per_insert_block=0";
+            + "&select_sequential_consistency=1&input_format_with_types_use_header=1&max_partitions_per_insert_block=0"
+            + "&distributed_ddl_output_mode=none";
 
     /** Each row of a result starts with this byte. The text of an error that follows the rows never does. */
     private static final int ROW_MARK = 1;
@@ -136,7 +138,7 @@ final class Server {
                     "ClickHouse has much larger rows than the source", "Send them again with rowpost backfill");
         }
         List<T> rows = new ArrayList<>();
-        BinaryInput in = new BinaryInput(reply.body());
+        BinaryInput in = new BinaryInput(ByteBuffer.wrap(reply.body()));
         try {
             while (reply.isSuccess()) {
                 if (!in.hasMore()) {

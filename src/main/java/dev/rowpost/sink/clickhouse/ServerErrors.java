@@ -35,7 +35,7 @@ final class ServerErrors {
                     "can't reach its replicas, shards or storage",
                     LOOK,
                     Set.of(209, 210, 225, 242, 279, 285, 286, 289, 319, 499, 999)),
-            new Outage("has had a table created, altered or dropped", "", Set.of(8, 10, 16, 47, 57, 60, 81, 117)),
+            new Outage("has had a table created, altered or dropped", "", Set.of(8, 10, 16, 47, 57, 60, 81)),
             new Outage("is rebuilding a table for another worker", "", Set.of(216)));
 
     private ServerErrors() {}

@@ -46,9 +46,9 @@ record StoredTable(
             Server server, String database, String tables, Supplier<Duration> left, Map<TableName, StoredTable> found) {
         Map<String, List<List<String>>> columnsByTable = server
                 .texts(
-                        List.of("table", "name", "type", "is_in_sorting_key"),
+                        List.of("table", "name", "type", "is_in_sorting_key", "default_kind IN ('', 'DEFAULT')"),
                         "FROM system.columns WHERE database = " + Sql.literal(database) + " AND table IN (" + tables
-                                + ") AND default_kind IN ('', 'DEFAULT') ORDER BY position",
+                                + ") ORDER BY position",
                         left)
                 .stream()
                 .collect(Collectors.groupingBy(row -> row.get(0)));
@@ -59,7 +59,9 @@ record StoredTable(
             Map<String, String> columns = new LinkedHashMap<>();
             Set<String> sortedBy = new HashSet<>();
             for (List<String> column : columnsByTable.getOrDefault(row.get(0), List.of())) {
-                columns.put(column.get(1), column.get(2));
+                if (column.get(4).equals("1")) {
+                    columns.put(column.get(1), column.get(2));
+                }
                 if (column.get(3).equals("1")) {
                     sortedBy.add(column.get(1));
                 }

@@ -105,7 +105,7 @@ final class TableReader implements CopyReader {
         List<Target.Field> fields = target.fields();
         List<Column> columns = target.copy().table().columns();
         List<Target.Values> values = rows.stream().map(reader).toList();
-        List<List<List<ByteBuffer>>> stored = lookUp(
+        List<List<ByteBuffer>> stored = lookUp(
                 values, fields, rows.stream().mapToLong(TableReader::bytes).sum());
         BinaryOutput expected = new BinaryOutput();
         List<Optional<List<String>>> answers = new ArrayList<>(rows.size());
@@ -117,13 +117,14 @@ final class TableReader implements CopyReader {
             // A column that the table lacks has no field, and so differs.
             boolean[] compared = new boolean[columns.size()];
             boolean[] differs = new boolean[columns.size()];
-            for (int f = 0; f < fields.size(); f++) {
-                Target.Field field = fields.get(f);
-                expected.truncate(0);
-                compared[field.column()] = true;
-                differs[field.column()] |= !field.tryWrite(expected, values.get(i));
-                for (List<ByteBuffer> copy : stored.get(i)) {
-                    differs[field.column()] |= !copy.get(f).equals(expected.buffer());
+            for (ByteBuffer row : stored.get(i)) {
+                BinaryInput copy = new BinaryInput(row);
+                for (Target.Field field : fields) {
+                    expected.truncate(0);
+                    ByteBuffer value = copy.readValue(field.type());
+                    compared[field.column()] = true;
+                    differs[field.column()] |=
+                            !field.tryWrite(expected, values.get(i)) || !value.equals(expected.buffer());
                 }
             }
             answers.add(Optional.of(IntStream.range(0, columns.size())
@@ -141,8 +142,8 @@ final class TableReader implements CopyReader {
                 .toList();
     }
 
-    /** For each key, these fields of its rows. It has several only in a table whose rows can move. */
-    private List<List<List<ByteBuffer>>> lookUp(List<Target.Values> keys, List<Target.Field> fields, long bytes) {
+    /** For each key, the bytes of these fields in each of its rows. It has several rows only in a table whose rows can move. */
+    private List<List<ByteBuffer>> lookUp(List<Target.Values> keys, List<Target.Field> fields, long bytes) {
         BinaryOutput encoded = new BinaryOutput();
         int[] ends = new int[keys.size() + 1];
         for (int i = 0; i < keys.size(); i++) {
@@ -152,12 +153,13 @@ final class TableReader implements CopyReader {
             }
             ends[i + 1] = encoded.size();
         }
-        Map<ByteBuffer, List<List<ByteBuffer>>> found = new HashMap<>();
+        Map<ByteBuffer, List<ByteBuffer>> found = new HashMap<>();
         if (encoded.size() > 0) {
             List<ColumnType> keyTypes =
                     target.key().stream().map(Target.Field::type).toList();
             List<String> columns = new ArrayList<>(keyColumns);
             fields.forEach(field -> columns.add(Sql.name(field.name())));
+            List<ColumnType> types = fields.stream().map(Target.Field::type).toList();
             // A Decimal takes up to 33 bytes for one digit, also in an array.
             long expectedBytes = encoded.size() + 17 * bytes + 33L * fields.size() * keys.size();
             server.select(
@@ -166,11 +168,7 @@ final class TableReader implements CopyReader {
                                     + Sql.rows(keyTypes, encoded.hex()),
                             expectedBytes,
                             left,
-                            row -> Map.entry(
-                                    row.readValues(keyTypes),
-                                    fields.stream()
-                                            .map(field -> row.readValue(field.type()))
-                                            .toList()))
+                            row -> Map.entry(row.readValues(keyTypes), row.readValues(types)))
                     .forEach(row -> found.computeIfAbsent(row.getKey(), key -> new ArrayList<>(1))
                             .add(row.getValue()));
         }

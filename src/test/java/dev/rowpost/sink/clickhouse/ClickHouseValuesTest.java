@@ -102,7 +102,7 @@ class ClickHouseValuesTest {
                     "2299-12-31 23:59:59.999000",
                     "2000-01-01 BC",
                     FAILS),
-            List.of("text", "String", "", "", "é\t商'\\N\n", "é\t商'\\N\n", "x".repeat(70_000), "x".repeat(70_000)),
+            List.of("text", "String", "", "", "é\t商'\\N\n\n", "é\t商'\\N\n\n", "x".repeat(70_000), "x".repeat(70_000)),
             List.of("bytea", "String", "\\x41004a", "A\0J"),
             List.of("jsonb", "String", "{\"a\":1.10}", "{\"a\": 1.10}"),
             List.of("interval", "String", "1 mon 2 days", "1 mon 2 days"),

@@ -77,13 +77,23 @@ class UsersTablesTest {
                 .containsExactly("DELIVERED", "REJECTED", "REJECTED", "REJECTED", "REJECTED", "REJECTED", "DELIVERED");
         assertThat(batch.message(2))
                 .isEqualTo(
-                        "the value of column price doesn't fit Decimal(4, 1): it has more than 1 digits after the point");
+                        "the value of column price doesn't fit Decimal(4, 1): it has too many digits after the point");
         assertThat(query("SELECT id, price, at, note FROM shop.orders"))
                 .containsExactly("1|999.9|2026-01-01 21:00:00|mine");
 
         String fix = sink.advise(TABLES).get(0).fix();
         query(fix.substring(fix.indexOf("ALTER")));
         assertThat(sink.advise(TABLES)).isEmpty();
+    }
+
+    @Test
+    void aRowThatMovesInAnOrderByAComputedColumnIsThereOnce() throws Exception {
+        create("(" + COLUMNS + ", cheap Bool MATERIALIZED price < 10) ENGINE = " + ENGINE + " ORDER BY (cheap, id)");
+        Event first = ORDERS.insert(1, 1, NOON);
+        for (Event event : List.of(first, ORDERS.update(1, 20, NOON), first)) {
+            ScriptedBatch.of(event).sendTo(sink).assertDelivered();
+        }
+        assertThat(query("SELECT id, price FROM shop.orders FINAL")).containsExactly("1|20");
     }
 
     @Test
