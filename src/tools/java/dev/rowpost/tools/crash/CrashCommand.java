@@ -46,7 +46,7 @@ public final class CrashCommand implements Callable<Integer> {
             names = "--sinks",
             split = ",",
             paramLabel = "SINK",
-            description = "Sinks to add, each with a server of its own: kafka, opensearch (default: neither).")
+            description = "Sinks to add, each with a server of its own: kafka, opensearch, clickhouse (default: none).")
     List<String> sinks = new ArrayList<>();
 
     @Option(

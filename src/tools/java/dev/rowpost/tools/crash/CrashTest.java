@@ -60,6 +60,7 @@ final class CrashTest {
             observers.startSparing(500, recovery::sample);
             observers.startSparing(1000, new Operator(tally, rig.verdict)::step);
             rig.index.ifPresent(index -> observers.start(300, source -> index.look()));
+            rig.clickHouse.ifPresent(copy -> observers.start(300, source -> copy.look()));
             Saboteur saboteur = new Saboteur(rig, recovery, sumReader, new Random(random.nextLong()));
             try (Loops writers = new Loops(rig.source)) {
                 startWriters(writers, eventsASecond);

@@ -18,7 +18,9 @@ enum Fault {
     KILL_KAFKA("SIGKILL of Kafka", 1),
     FREEZE_KAFKA("SIGSTOP of Kafka", 8),
     KILL_SEARCH("SIGKILL of OpenSearch", 1),
-    FREEZE_SEARCH("SIGSTOP of OpenSearch", 8);
+    FREEZE_SEARCH("SIGSTOP of OpenSearch", 8),
+    KILL_CLICKHOUSE("SIGKILL of ClickHouse", 3),
+    FREEZE_CLICKHOUSE("SIGSTOP of ClickHouse", 8);
 
     private final String words;
     private final int weight;
@@ -33,6 +35,7 @@ enum Fault {
         return switch (this) {
             case KILL_KAFKA, FREEZE_KAFKA -> sinks.contains(AddedSink.KAFKA);
             case KILL_SEARCH, FREEZE_SEARCH -> sinks.contains(AddedSink.OPENSEARCH);
+            case KILL_CLICKHOUSE, FREEZE_CLICKHOUSE -> sinks.contains(AddedSink.CLICKHOUSE);
             default -> true;
         };
     }

@@ -13,8 +13,8 @@ final class MigrationChecker {
     /** A stream sink is never sent a table again unasked, so its queue may still ask for a backfill. */
     private static final String PROBLEMS = """
             SELECT concat_ws(': ', queue, problem) FROM rowpost.problems
-            WHERE queue IN ('copy', '%s') OR (fix LIKE 'rowpost backfill %%') IS NOT TRUE
-            UNION ALL SELECT r::text FROM rowpost.repairs r WHERE finished_at IS NULL""".formatted(SearchIndex.QUEUE);
+            WHERE queue IN ('copy', '%s', '%s') OR (fix LIKE 'rowpost backfill %%') IS NOT TRUE
+            UNION ALL SELECT r::text FROM rowpost.repairs r WHERE finished_at IS NULL""".formatted(SearchIndex.QUEUE, ClickHouseCopy.QUEUE);
 
     private MigrationChecker() {}
 

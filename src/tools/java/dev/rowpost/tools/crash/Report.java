@@ -63,6 +63,7 @@ final class Report {
         verdict("  migrations followed, and no problem left", migrations);
         rig.topic.ifPresent(topic -> kafka(items, topic, test.replayer.owed(KafkaTopic.QUEUE)));
         rig.index.ifPresent(index -> search(items, index, source.lines("SELECT id, id, version, note FROM items")));
+        rig.clickHouse.ifPresent(copy -> clickHouse(items, copy, source.lines("SELECT id, version, note FROM items")));
         ViewChecker viewChecker = new ViewChecker(orders, items);
         List<ViewChecker.Document> documents = Files.readAllLines(Path.of(rig.file + ".view")).stream()
                 .map(ViewChecker.Document::parse)
@@ -144,6 +145,28 @@ final class Report {
                 "a document lost",
                 Checker.index(items, List.of(), documents.stream().skip(1).toList(), rows),
                 Breach.DIFFERS);
+    }
+
+    private void clickHouse(Ledger items, ClickHouseCopy copy, List<String> rows) {
+        List<Delivery> seen = copy.seen();
+        List<String> stored = copy.rows();
+        List<Delivery> history = copy.history();
+        verdict(
+                "clickhouse %,10d changes seen, %,d rows".formatted(seen.size(), stored.size()),
+                Checker.index(items, List.of(seen), stored, rows),
+                "clickhouse",
+                seen);
+        verdict(
+                "  %,d changes in its history, each once".formatted(history.size()),
+                ClickHouseCopy.checkHistory(items, history));
+        control(
+                "a ClickHouse row set back",
+                Checker.index(items, List.of(Controls.setBack(seen)), stored, rows),
+                Breach.WENT_BACK);
+        control(
+                "a change lost from history",
+                ClickHouseCopy.checkHistory(items, history.subList(1, history.size())),
+                Breach.MISSING);
     }
 
     /** Checks a stream sink, and returns its deliveries that are no replays. */

@@ -35,6 +35,7 @@ final class Rig {
     final Set<AddedSink> added;
     final Optional<KafkaTopic> topic;
     final Optional<SearchIndex> index;
+    final Optional<ClickHouseCopy> clickHouse;
     final Server sourceServer;
     final Server targetServer;
     final Database source;
@@ -68,9 +69,13 @@ final class Rig {
         index = added.contains(AddedSink.OPENSEARCH)
                 ? Optional.of(scratch.closeLater(new SearchIndex(rows / 2 + rows)))
                 : Optional.empty();
+        clickHouse = added.contains(AddedSink.CLICKHOUSE)
+                ? Optional.of(scratch.closeLater(new ClickHouseCopy()))
+                : Optional.empty();
         Map<String, String> addedQueues = new TreeMap<>();
         topic.ifPresent(kafka -> addedQueues.put(KafkaTopic.QUEUE, kafka.sink()));
         index.ifPresent(search -> addedQueues.put(SearchIndex.QUEUE, search.sink()));
+        clickHouse.ifPresent(copy -> addedQueues.put(ClickHouseCopy.QUEUE, copy.sink()));
         addedQueues.keySet().forEach(queue -> source.run(Schema.ADDED_QUEUE.formatted(queue)));
         file = scratch.path("events.jsonl");
         receiver = scratch.closeLater(new Receiver(verdict));

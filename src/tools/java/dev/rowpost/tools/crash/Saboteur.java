@@ -134,6 +134,7 @@ final class Saboteur {
             case ROLLING_RESTART -> rig.workers;
             case KILL_KAFKA, FREEZE_KAFKA -> rig.topic.orElseThrow();
             case KILL_SEARCH, FREEZE_SEARCH -> rig.index.orElseThrow();
+            case KILL_CLICKHOUSE, FREEZE_CLICKHOUSE -> rig.clickHouse.orElseThrow();
             case TERMINATE, STALL -> new Object();
         };
     }
@@ -159,6 +160,9 @@ final class Saboteur {
             case CRASH_TARGET -> rig.crashTarget();
             case KILL_KAFKA -> rig.topic.orElseThrow().crash();
             case KILL_SEARCH -> rig.index.orElseThrow().crash();
+            case KILL_CLICKHOUSE -> rig.clickHouse.orElseThrow().crash();
+            case FREEZE_CLICKHOUSE ->
+                thawAfter(rig.clickHouse.orElseThrow().freeze(), dice.nextBoolean() ? pastClaim : shortly);
             case FREEZE_KAFKA -> thawAfter(rig.topic.orElseThrow().freeze(), dice.nextBoolean() ? pastClaim : shortly);
             case FREEZE_SEARCH -> thawAfter(rig.index.orElseThrow().freeze(), dice.nextBoolean() ? pastClaim : shortly);
             case SINK_DOWN, SINK_SLOW, SINK_HANGS, SINK_REFUSES -> {

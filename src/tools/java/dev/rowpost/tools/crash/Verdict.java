@@ -19,6 +19,7 @@ final class Verdict {
         NO_TOMBSTONE("deletes had no tombstone before their key's next change"),
         STRAY_TOMBSTONE("tombstones had no delete"),
         LATE_RECORD("times, a key's last record in the topic was not its newest event"),
+        TWICE_IN_HISTORY("changes were in the history twice"),
         WENT_BACK("writes set the copy back"),
         PART_OF_TRANSACTION("reads of the copy didn't sum to zero"),
         TOO_FEW_READS("times, too few reads saw the copy's transfers"),
