@@ -96,7 +96,7 @@ final class BatchWriter implements SourceDatabase {
         History history = new History(server, targets.get(copy, this, batch::timeLeft), batch::timeLeft);
         batch.forEachReplaced(positions, events -> events.forEach(history::add));
         positions.forEach(position -> history.add(batch.events().get(position)));
-        history.flush();
+        history.finish();
     }
 
     @Override

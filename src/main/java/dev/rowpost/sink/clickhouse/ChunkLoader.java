@@ -2,33 +2,20 @@ package dev.rowpost.sink.clickhouse;
 
 import dev.rowpost.api.Chunk;
 import dev.rowpost.api.Column;
-import dev.rowpost.api.Row;
 import dev.rowpost.event.CopyLines;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /**
  * Writes a backfill's or a repair's rows past the queue. They take a new generation and the number 0 within it. So they replace
  * all that was written before the lanes were locked, and every later event replaces them, however late they arrive.
+ * A value that doesn't fit throws, and the queue then finds its row.
  */
 final class ChunkLoader implements Chunk.Loader {
-    /** Inserts of this size are under way while the next is filled. */
-    private static final int INSERT_BYTES = 4 << 20;
-
-    private static final int MAX_OPEN_INSERTS = 2;
-
-    private static final long MAX_COMPARED_BYTES = 16 << 20;
-
     private final Server server;
     private final Targets targets;
     private final CopyNames names;
@@ -39,15 +26,12 @@ final class ChunkLoader implements Chunk.Loader {
         this.names = names;
     }
 
-    /** A value that doesn't fit throws, and the queue then finds its row. */
     @Override
     public boolean load(Chunk chunk) throws SQLException {
-        Target target = targetOf(chunk);
-        List<String> columns =
-                chunk.table().columns().stream().map(Column::name).toList();
-        LineWriter writer = new LineWriter(target, nextGeneration(chunk, target), chunk::timeLeft);
-        chunk.copyTo(columns, List.of(), writer);
-        writer.finish();
+        InsertStream inserts = begin(chunk, targetOf(chunk));
+        int columns = chunk.table().columns().size();
+        chunk.copyTo(columnsOf(chunk), List.of(), line -> inserts.add(values(line, columns), 0));
+        inserts.finish();
         chunk.confirmClaim();
         return true;
     }
@@ -55,80 +39,78 @@ final class ChunkLoader implements Chunk.Loader {
     @Override
     public OptionalLong overwrite(Chunk chunk) throws SQLException {
         Target target = targetOf(chunk);
-        Iterator<Row> read = chunk.read(MAX_COMPARED_BYTES).orElse(null);
-        if (read == null) {
-            return OptionalLong.empty();
-        }
-        List<Row> rows = new ArrayList<>();
-        read.forEachRemaining(rows::add);
-        List<Optional<List<String>>> compared = new TableReader(server, target, chunk::timeLeft).compare(rows);
-        List<Row> different = IntStream.range(0, rows.size())
-                .filter(i -> !compared.get(i).equals(Optional.of(List.of())))
-                .mapToObj(rows::get)
-                .toList();
-        if (!different.isEmpty()) {
-            Insert insert = new Insert(server, target, nextGeneration(chunk, target));
-            different.stream().map(target.newRowReader()).forEach(values -> insert.add(values, 0));
-            insert.send(chunk::timeLeft);
-        }
-        return OptionalLong.of(different.size());
+        InsertStream inserts = begin(chunk, target);
+        Differences differences = new Differences(
+                new TableReader(server, target, chunk::timeLeft),
+                inserts,
+                chunk.table().columns().size());
+        chunk.copyTo(columnsOf(chunk), List.of(), differences);
+        differences.compare();
+        inserts.finish();
+        chunk.confirmClaim();
+        return OptionalLong.of(differences.count);
     }
 
     private Target targetOf(Chunk chunk) {
         return targets.get(names.copyOf(chunk.table()), chunk.source(), chunk::timeLeft);
     }
 
-    private long nextGeneration(Chunk chunk, Target target) {
+    private InsertStream begin(Chunk chunk, Target target) {
         long generation =
                 new Generations(server).next(target.copy(), Generations.runOf(chunk.source()), chunk::timeLeft);
         chunk.confirmClaim();
-        return generation;
+        return new InsertStream(server, target, generation, chunk::timeLeft);
     }
 
-    private final class LineWriter implements Chunk.Writer {
-        private final Target target;
-        private final long generation;
-        private final Supplier<Duration> left;
-        private final int[] bounds;
+    private static List<String> columnsOf(Chunk chunk) {
+        return chunk.table().columns().stream().map(Column::name).toList();
+    }
 
-        /** Each waits for an insert that is under way. */
-        private final Deque<Runnable> open = new ArrayDeque<>();
+    private static Target.Values values(byte[] line, int columns) {
+        int[] bounds = new int[2 * columns];
+        CopyLines.split(line, bounds);
+        return column -> bounds[2 * column] < 0
+                ? null
+                : ByteBuffer.wrap(line, bounds[2 * column], bounds[2 * column + 1] - bounds[2 * column]);
+    }
 
-        private Insert insert;
+    /** Compares lines with the copy, a few megabytes at a time, and inserts those that differ. */
+    private static final class Differences implements Chunk.Writer {
+        private static final int MAX_BYTES = 4 << 20;
+        private static final int MAX_ROWS = 16_000;
 
-        LineWriter(Target target, long generation, Supplier<Duration> left) {
-            this.target = target;
-            this.generation = generation;
-            this.left = left;
-            bounds = new int[2 * target.copy().table().columns().size()];
-            insert = new Insert(server, target, generation);
+        private final TableReader copy;
+        private final InsertStream inserts;
+        private final int columns;
+        private final List<Target.Values> rows = new ArrayList<>();
+        private long bytes;
+        private long count;
+
+        Differences(TableReader copy, InsertStream inserts, int columns) {
+            this.copy = copy;
+            this.inserts = inserts;
+            this.columns = columns;
         }
 
         @Override
         public void write(byte[] line) {
-            CopyLines.split(line, bounds);
-            insert.add(
-                    column -> bounds[2 * column] < 0
-                            ? null
-                            : ByteBuffer.wrap(line, bounds[2 * column], bounds[2 * column + 1] - bounds[2 * column]),
-                    0);
-            if (insert.bytes() >= INSERT_BYTES) {
-                startInsert();
-                insert = new Insert(server, target, generation);
-                insert.reserve(INSERT_BYTES);
+            rows.add(values(line, columns));
+            bytes += line.length;
+            if (bytes >= MAX_BYTES || rows.size() == MAX_ROWS) {
+                compare();
             }
         }
 
-        void finish() {
-            startInsert();
-            open.forEach(Runnable::run);
-        }
-
-        private void startInsert() {
-            if (open.size() == MAX_OPEN_INSERTS) {
-                open.remove().run();
+        void compare() {
+            List<Optional<List<String>>> compared = copy.compare(rows, bytes);
+            for (int i = 0; i < rows.size(); i++) {
+                if (!compared.get(i).equals(Optional.of(List.of()))) {
+                    inserts.add(rows.get(i), 0);
+                    count++;
+                }
             }
-            open.add(insert.start(left));
+            rows.clear();
+            bytes = 0;
         }
     }
 }

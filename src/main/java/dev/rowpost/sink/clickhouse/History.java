@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * event that comes twice is there once. Rows are JSON, so no migration and no value can make an old change unfit.
  */
 final class History {
-    private static final int MAX_INSERT_BYTES = 8 << 20;
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
     private static final List<Column> COLUMNS = List.of(
@@ -39,16 +38,10 @@ final class History {
             column("after", "text"),
             column("context", "text"));
 
-    private final Server server;
-    private final Target target;
-    private final Supplier<Duration> left;
-    private Insert insert;
+    private final InsertStream inserts;
 
     History(Server server, Target target, Supplier<Duration> left) {
-        this.server = server;
-        this.target = target;
-        this.left = left;
-        insert = new Insert(server, target, 0);
+        inserts = new InsertStream(server, target, 0, left);
     }
 
     static Copy of(Copy copy) {
@@ -74,16 +67,12 @@ final class History {
                 json(event.before()),
                 json(event.after()),
                 event.context());
-        insert.add(column -> utf8(texts.get(column)), event.seq());
-        if (insert.bytes() >= MAX_INSERT_BYTES) {
-            flush();
-        }
+        inserts.add(column -> utf8(texts.get(column)), event.seq());
     }
 
     /** Returns once all that was added is stored. */
-    void flush() {
-        insert.send(left);
-        insert = new Insert(server, target, 0);
+    void finish() {
+        inserts.finish();
     }
 
     private static @Nullable ByteBuffer utf8(@Nullable String text) {

@@ -102,11 +102,16 @@ final class TableReader implements CopyReader {
 
     @Override
     public List<Optional<List<String>>> compare(List<Row> rows) {
+        return compare(
+                rows.stream().map(reader).toList(),
+                rows.stream().mapToLong(TableReader::bytes).sum());
+    }
+
+    /** Also takes the size of the rows' texts. */
+    List<Optional<List<String>>> compare(List<Target.Values> rows, long bytes) {
         List<Target.Field> fields = target.fields();
         List<Column> columns = target.copy().table().columns();
-        List<Target.Values> values = rows.stream().map(reader).toList();
-        List<List<ByteBuffer>> stored = lookUp(
-                values, fields, rows.stream().mapToLong(TableReader::bytes).sum());
+        List<List<ByteBuffer>> stored = lookUp(rows, fields, bytes);
         BinaryOutput expected = new BinaryOutput();
         List<Optional<List<String>>> answers = new ArrayList<>(rows.size());
         for (int i = 0; i < rows.size(); i++) {
@@ -124,7 +129,7 @@ final class TableReader implements CopyReader {
                     ByteBuffer value = copy.readValue(field.type());
                     compared[field.column()] = true;
                     differs[field.column()] |=
-                            !field.tryWrite(expected, values.get(i)) || !value.equals(expected.buffer());
+                            !field.tryWrite(expected, rows.get(i)) || !value.equals(expected.buffer());
                 }
             }
             answers.add(Optional.of(IntStream.range(0, columns.size())

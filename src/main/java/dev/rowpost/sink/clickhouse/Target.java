@@ -104,7 +104,7 @@ final class Target {
 
     /** Reads rows of any layout. A column that a row lacks, since it was added later, is NULL. */
     Function<Row, Values> newRowReader() {
-        Map<List<Column>, int[]> byLayout = new IdentityHashMap<>();
+        IdentityHashMap<List<Column>, int[]> byLayout = new IdentityHashMap<>();
         return row -> {
             int[] places = byLayout.computeIfAbsent(row.columns(), this::placesIn);
             return column -> places[column] < 0 ? null : row.utf8(places[column]);

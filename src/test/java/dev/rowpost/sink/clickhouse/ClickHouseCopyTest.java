@@ -100,6 +100,24 @@ class ClickHouseCopyTest {
     }
 
     @Test
+    void aLoadAndARepairOfSeveralInsertsWriteEveryRowThatTheyShould() {
+        try (Shop shop = new Shop(
+                DB,
+                ORDERS + "; INSERT INTO orders SELECT n, repeat(md5(n::text), 2000) FROM generate_series(1, 220) n",
+                "orders")) {
+            SteppedWorker worker = shop.worker(Map.of());
+            DB.run("SELECT rowpost.backfill('q')");
+            worker.drain();
+            DB.run(
+                    "ALTER TABLE orders ALTER status TYPE text USING CASE WHEN id % 2 = 0 THEN upper(status) ELSE status END");
+            RepairSteps.finish(DB, worker);
+            assertThat(DB.lines("SELECT rows_repaired FROM rowpost.repairs")).containsExactly("110");
+            assertThat(shop.query("SELECT id, lower(hex(MD5(status))) FROM shop.orders ORDER BY id"))
+                    .isEqualTo(DB.lines("SELECT id, md5(status) FROM orders ORDER BY id"));
+        }
+    }
+
+    @Test
     void aValueThatDoesNotFitFailsOnlyItsRowInAFirstLoad() {
         try (Shop shop = new Shop(
                 DB,
@@ -304,6 +322,10 @@ class ClickHouseCopyTest {
             worker.drain();
             String problem = DB.text("SELECT problem || fix FROM rowpost.problems WHERE problem LIKE '%outage%'");
             assertThat(problem).contains("lacks the column note", "ADD COLUMN IF NOT EXISTS `note` Nullable(String)");
+            shop.query("ALTER TABLE shop.orders__rows ADD COLUMN note Nullable(String)");
+            RepairSteps.finish(DB, worker);
+            assertThat(shop.query("SELECT note FROM shop.orders__rows FINAL WHERE id = 1"))
+                    .containsExactly("hello");
         }
     }
 }
