@@ -3,6 +3,7 @@ package dev.rowpost.sink.clickhouse;
 import dev.rowpost.api.TableName;
 import dev.rowpost.sink.DatabaseCopy;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The statements that make and alter Rowpost's own tables and views. */
@@ -17,7 +18,13 @@ final class Ddl {
     }
 
     static String createRows(Copy copy) {
-        String columns = copy.columns().entrySet().stream()
+        Map<String, String> types = copy.columns();
+        String order = copy.table().key().stream()
+                .map(name -> "UUID".equals(types.get(name))
+                        ? Expression.UUID_ORDER + "(" + Sql.name(name) + ")"
+                        : Sql.name(name))
+                .collect(Collectors.joining(", "));
+        String columns = types.entrySet().stream()
                 .map(column -> column(column.getKey(), column.getValue()))
                 .collect(Collectors.joining(", "));
         return "CREATE TABLE IF NOT EXISTS %s (%s, %s UInt128, %s UInt8) ENGINE = ReplacingMergeTree(%s, %s) ORDER BY (%s) SETTINGS %s COMMENT %s"
@@ -28,7 +35,7 @@ final class Ddl {
                         Copy.DELETED,
                         Copy.VERSION,
                         Copy.DELETED,
-                        Sql.names(copy.table().key()),
+                        order,
                         DURABLE,
                         Sql.literal(DatabaseCopy.CREATED_BY_ROWPOST));
     }

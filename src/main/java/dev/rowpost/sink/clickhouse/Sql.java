@@ -25,11 +25,12 @@ final class Sql {
         return '\'' + text.replace("\\", "\\\\").replace("'", "\\'") + '\'';
     }
 
-    /** A query for rows that are given in {@code RowBinary}, as hex digits. */
-    static String rows(List<ColumnType> types, String hex) {
+    /** A query for rows that are given in {@code RowBinary}, as hex digits. It selects these expressions of the columns c0, c1 and so on. */
+    static String rows(String selected, List<ColumnType> types, String hex) {
         String structure = IntStream.range(0, types.size())
                 .mapToObj(i -> "c" + i + " " + types.get(i).name())
                 .collect(Collectors.joining(", "));
-        return "(SELECT * FROM format(RowBinary, " + literal(structure) + ", unhex(" + literal(hex) + ")))";
+        return "(SELECT " + selected + " FROM format(RowBinary, " + literal(structure) + ", unhex(" + literal(hex)
+                + ")))";
     }
 }

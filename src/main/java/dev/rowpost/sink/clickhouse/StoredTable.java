@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * A table or a view as ClickHouse describes it.
@@ -78,6 +79,27 @@ record StoredTable(
                     new StoredTable(
                             name, row.get(1), row.get(2), row.get(3), row.get(4), row.get(5), columns, sortedBy));
         }
+    }
+
+    /** The place in the sorting key of the term that has this column's whole value, or -1. */
+    int placeInOrder(String column) {
+        List<Expression> terms = Expression.of(sortingKey).terms();
+        return IntStream.range(0, terms.size())
+                .filter(place -> terms.get(place).isColumn(column)
+                        || (isUuid(column) && terms.get(place).isUuidOrder(column)))
+                .findFirst()
+                .orElse(-1);
+    }
+
+    /** Turns a value of this column into what the table is sorted by. */
+    String sortValue(String column, String value) {
+        boolean converted =
+                isUuid(column) && Expression.of(sortingKey).terms().stream().anyMatch(term -> term.isUuidOrder(column));
+        return converted ? Expression.UUID_ORDER + "(" + value + ")" : value;
+    }
+
+    private boolean isUuid(String column) {
+        return "UUID".equals(columns.get(column));
     }
 
     boolean isView() {

@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,10 @@ final class TableReader implements CopyReader {
     private final Supplier<Duration> left;
     private final Function<Row, Target.Values> reader;
     private final List<String> keyColumns;
+
+    /** What the table is sorted by for each of them, so that its index is used. */
+    private final List<String> keyTerms;
+
     private final String currentRows;
     private Optional<Page> lastPage = Optional.empty();
 
@@ -35,6 +40,9 @@ final class TableReader implements CopyReader {
         this.left = left;
         reader = target.newRowReader();
         keyColumns = target.key().stream().map(field -> Sql.name(field.name())).toList();
+        keyTerms = IntStream.range(0, keyColumns.size())
+                .mapToObj(place -> sortValue(place, keyColumns.get(place)))
+                .toList();
         currentRows = "FROM " + Sql.name(target.stored().name()) + " FINAL WHERE " + Copy.DELETED + " = 0";
         if (keyColumns.size() != target.copy().table().key().size()
                 || target.key().stream()
@@ -75,7 +83,7 @@ final class TableReader implements CopyReader {
         List<ByteBuffer> last = new ArrayList<>();
         List<Entry> entries = server.select(
                 columns,
-                currentRows + after + " ORDER BY " + String.join(", ", keyColumns) + " LIMIT " + limit,
+                currentRows + after + " ORDER BY " + String.join(", ", keyTerms) + " LIMIT " + limit,
                 4096L * limit,
                 left,
                 row -> {
@@ -92,8 +100,9 @@ final class TableReader implements CopyReader {
 
     /** ClickHouse's index doesn't serve a comparison of tuples. */
     private String after(List<String> values, int place) {
-        String value = Sql.rows(List.of(target.key().get(place).type()), values.get(place));
-        String column = keyColumns.get(place);
+        String value =
+                Sql.rows(sortValue(place, "c0"), List.of(target.key().get(place).type()), values.get(place));
+        String column = keyTerms.get(place);
         return place == values.size() - 1
                 ? column + " > " + value
                 : "(" + column + " > " + value + " OR " + column + " = " + value + " AND " + after(values, place + 1)
@@ -165,12 +174,15 @@ final class TableReader implements CopyReader {
             List<String> columns = new ArrayList<>(keyColumns);
             fields.forEach(field -> columns.add(Sql.name(field.name())));
             List<ColumnType> types = fields.stream().map(Target.Field::type).toList();
+            String wanted = IntStream.range(0, keyTypes.size())
+                    .mapToObj(place -> sortValue(place, "c" + place))
+                    .collect(Collectors.joining(", "));
             // A Decimal takes up to 33 bytes for one digit, also in an array.
             long expectedBytes = encoded.size() + 17 * bytes + 33L * fields.size() * keys.size();
             server.select(
                             columns,
-                            currentRows + " AND (" + String.join(", ", keyColumns) + ") GLOBAL IN "
-                                    + Sql.rows(keyTypes, encoded.hex()),
+                            currentRows + " AND (" + String.join(", ", keyTerms) + ") GLOBAL IN "
+                                    + Sql.rows(wanted, keyTypes, encoded.hex()),
                             expectedBytes,
                             left,
                             row -> Map.entry(row.readValues(keyTypes), row.readValues(types)))
@@ -191,6 +203,10 @@ final class TableReader implements CopyReader {
 
     @Override
     public void close() {}
+
+    private String sortValue(int place, String value) {
+        return target.local().sortValue(target.key().get(place).name(), value);
+    }
 
     private static long bytes(Row row) {
         return IntStream.range(0, row.columns().size())

@@ -5,14 +5,13 @@ import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.TableName;
 import dev.rowpost.sink.Failures;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Checks that a table which Rowpost may not alter can hold an exact copy. */
 final class UsersTables {
@@ -21,9 +20,6 @@ final class UsersTables {
     private static final Pattern VERSIONED = Pattern.compile(
             "(Replicated|Shared)?ReplacingMergeTree\\(('[^']*', )*" + Copy.VERSION + "(, " + Copy.DELETED + ")?\\).*",
             Pattern.DOTALL);
-
-    /** A quoted name, a string, a word or one other character. */
-    private static final Pattern TOKEN = Pattern.compile("`(?:[^`\\\\]|\\\\.)*`|'(?:[^'\\\\]|\\\\.)*'|\\w+|\\S");
 
     private UsersTables() {}
 
@@ -53,7 +49,7 @@ final class UsersTables {
         }
         List<String> key = copy.table().key();
         for (String column : key) {
-            if (sortingTerms(local).stream().noneMatch(term -> term.size() == 1 && isName(term.get(0), column))) {
+            if (local.placeInOrder(column) < 0) {
                 throw unfit(
                         local,
                         "its ORDER BY lacks the key's column " + column + ", so rows would merge",
@@ -63,7 +59,7 @@ final class UsersTables {
         Matcher distributed = DISTRIBUTED.matcher(table.definition());
         if (distributed.matches()
                 && !distributed.group(3).isEmpty()
-                && !dependsOnlyOn(key, table, tokens(distributed.group(3)))) {
+                && !dependsOnlyOn(key, table, Expression.of(distributed.group(3)))) {
             throw unfit(
                     table,
                     "its sharding key could put two versions of a row on different shards",
@@ -73,8 +69,7 @@ final class UsersTables {
 
     /** Whether ClickHouse's index finds a row by its key. */
     static boolean isSortedByKey(Copy copy, StoredTable local) {
-        List<String> first = sortingTerms(local).get(0);
-        return first.size() == 1 && copy.table().key().stream().anyMatch(column -> isName(first.get(0), column));
+        return copy.table().key().stream().anyMatch(column -> local.placeInOrder(column) == 0);
     }
 
     private static void checkColumns(Copy copy, StoredTable table) {
@@ -108,41 +103,12 @@ final class UsersTables {
         }
     }
 
-    private static boolean dependsOnlyOn(List<String> key, StoredTable table, List<String> tokens) {
-        List<String> used = table.columns().keySet().stream()
-                .filter(column -> tokens.stream().anyMatch(token -> isName(token, column)))
-                .toList();
+    private static boolean dependsOnlyOn(List<String> key, StoredTable table, Expression expression) {
+        List<String> used =
+                table.columns().keySet().stream().filter(expression::mentions).toList();
         return !used.isEmpty()
                 && key.containsAll(used)
-                && tokens.stream().noneMatch(token -> token.matches("rand(32|64)?"));
-    }
-
-    /** The tokens of each expression in the sorting key. */
-    private static List<List<String>> sortingTerms(StoredTable table) {
-        List<String> tokens = tokens(table.sortingKey());
-        // A single column keeps the brackets that it was written with.
-        if (tokens.size() == 3 && tokens.get(0).equals("(")) {
-            return List.of(tokens.subList(1, 2));
-        }
-        List<List<String>> terms = new ArrayList<>(List.of(new ArrayList<>()));
-        int depth = 0;
-        for (String token : tokens) {
-            depth += token.equals("(") ? 1 : token.equals(")") ? -1 : 0;
-            if (depth == 0 && token.equals(",")) {
-                terms.add(new ArrayList<>());
-            } else {
-                terms.get(terms.size() - 1).add(token);
-            }
-        }
-        return terms;
-    }
-
-    private static List<String> tokens(String expression) {
-        return TOKEN.matcher(expression).results().map(MatchResult::group).toList();
-    }
-
-    private static boolean isName(String token, String column) {
-        return token.equals(column) || token.equals(Sql.name(column));
+                && Stream.of("rand", "rand32", "rand64").noneMatch(expression::mentions);
     }
 
     private static SinkUnavailableException unfit(StoredTable table, String reason, String advice) {

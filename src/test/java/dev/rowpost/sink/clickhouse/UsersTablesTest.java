@@ -175,15 +175,52 @@ class UsersTablesTest {
                         lines.insert("", 5),
                         lines.insert("b", -1))
                 .sendTo(sink);
-        List<String> found = new ArrayList<>();
         try (CopyReader reader =
                 sink.readCopy(lines.table(), List.of(lines.table())).orElseThrow()) {
-            for (List<CopyReader.Entry> page = reader.scan(2); !page.isEmpty(); page = reader.scan(2)) {
-                page.forEach(entry -> found.add(entry.label()));
+            assertThat(labels(reader, 2)).containsExactly(", 5", "a', 2", "a', 10", "b, -1", "b, 1");
+        }
+        assertThat(query("SELECT count() FROM shop.sales_lines")).containsExactly("5");
+    }
+
+    @Test
+    void eachKindOfKeyIsScannedInTheSourcesOrderAndFoundAgain() throws Exception {
+        Map<String, List<String>> keys = Map.of(
+                "uuid",
+                        List.of(
+                                "00000000-0000-0000-ffff-000000000001",
+                                "7fffffff-0000-0000-8000-000000000000",
+                                "ffffffff-0000-0000-0000-000000000000"),
+                "date", List.of("1900-01-01", "1970-01-01", "2299-12-31"),
+                "timestamp with time zone",
+                        List.of(
+                                "1969-12-31 23:59:59.999999+00",
+                                "2026-01-01 00:00:00.000001+00",
+                                "2026-01-01 00:00:00.000002+00"),
+                "numeric", List.of("-1.5", "0.00000000000000000001", "10"),
+                "boolean", List.of("false", "true"));
+        for (Map.Entry<String, List<String>> key : keys.entrySet()) {
+            TestEvents table = TestEvents.table("public", key.getKey(), "id " + key.getKey());
+            List<Event> events =
+                    key.getValue().stream().map(value -> table.insert(value)).toList();
+            new ScriptedBatch(events).sendTo(sink).assertDelivered();
+            try (Sink careful = sink(Map.of("create_tables", false));
+                    CopyReader reader = careful.readCopy(table.table(), List.of(table.table()))
+                            .orElseThrow()) {
+                careful.check(List.of(table.table()));
+                assertThat(careful.advise(List.of(table.table()))).isEmpty();
+                assertThat(labels(reader, 1)).isEqualTo(key.getValue());
+                assertThat(reader.contains(events.stream().map(Event::key).toList()))
+                        .containsOnly(true);
             }
         }
-        assertThat(found).containsExactly(", 5", "a', 2", "a', 10", "b, -1", "b, 1");
-        assertThat(query("SELECT count() FROM shop.sales_lines")).containsExactly("5");
+    }
+
+    private static List<String> labels(CopyReader reader, int pageSize) {
+        List<String> labels = new ArrayList<>();
+        for (List<CopyReader.Entry> page = reader.scan(pageSize); !page.isEmpty(); page = reader.scan(pageSize)) {
+            page.forEach(entry -> labels.add(entry.label()));
+        }
+        return labels;
     }
 
     @Test
