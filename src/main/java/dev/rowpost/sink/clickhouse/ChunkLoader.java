@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.Semaphore;
 
 /**
  * Writes a backfill's or a repair's rows past the queue. They take a new generation and the number 0 within it. So they replace
@@ -16,6 +17,12 @@ import java.util.OptionalLong;
  * A value that doesn't fit throws, and the queue then finds its row.
  */
 final class ChunkLoader implements Chunk.Loader {
+    /** Larger inserts leave ClickHouse less to merge. A load has three in memory, so only one load of the process uses them at a time. */
+    private static final int LARGE_BYTES =
+            (int) Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 16);
+
+    private static final Semaphore LARGE_LOAD = new Semaphore(1);
+
     private final Server server;
     private final Targets targets;
     private final CopyNames names;
@@ -28,10 +35,17 @@ final class ChunkLoader implements Chunk.Loader {
 
     @Override
     public boolean load(Chunk chunk) throws SQLException {
-        InsertStream inserts = begin(chunk, targetOf(chunk));
-        int columns = chunk.table().columns().size();
-        chunk.copyTo(columnsOf(chunk), List.of(), line -> inserts.add(values(line, columns), 0));
-        inserts.finish();
+        boolean large = LARGE_LOAD.tryAcquire();
+        try {
+            InsertStream inserts = begin(chunk, targetOf(chunk), large ? LARGE_BYTES : InsertStream.USUAL_BYTES);
+            int columns = chunk.table().columns().size();
+            chunk.copyTo(columnsOf(chunk), List.of(), line -> inserts.add(values(line, columns), 0));
+            inserts.finish();
+        } finally {
+            if (large) {
+                LARGE_LOAD.release();
+            }
+        }
         chunk.confirmClaim();
         return true;
     }
@@ -39,7 +53,7 @@ final class ChunkLoader implements Chunk.Loader {
     @Override
     public OptionalLong overwrite(Chunk chunk) throws SQLException {
         Target target = targetOf(chunk);
-        InsertStream inserts = begin(chunk, target);
+        InsertStream inserts = begin(chunk, target, InsertStream.USUAL_BYTES);
         Differences differences = new Differences(
                 new TableReader(server, target, chunk::timeLeft),
                 inserts,
@@ -55,11 +69,11 @@ final class ChunkLoader implements Chunk.Loader {
         return targets.get(names.copyOf(chunk.table()), chunk.source(), chunk::timeLeft);
     }
 
-    private InsertStream begin(Chunk chunk, Target target) {
+    private InsertStream begin(Chunk chunk, Target target, int insertBytes) {
         long generation =
                 new Generations(server).next(target.copy(), Generations.runOf(chunk.source()), chunk::timeLeft);
         chunk.confirmClaim();
-        return new InsertStream(server, target, generation, chunk::timeLeft);
+        return new InsertStream(server, target, generation, insertBytes, chunk::timeLeft);
     }
 
     private static List<String> columnsOf(Chunk chunk) {

@@ -41,7 +41,7 @@ final class History {
     private final InsertStream inserts;
 
     History(Server server, Target target, Supplier<Duration> left) {
-        inserts = new InsertStream(server, target, 0, left);
+        inserts = new InsertStream(server, target, 0, InsertStream.USUAL_BYTES, left);
     }
 
     static Copy of(Copy copy) {

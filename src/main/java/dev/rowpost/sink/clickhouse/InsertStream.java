@@ -7,10 +7,15 @@ import java.util.function.Supplier;
 
 /** Writes any number of rows in little memory. Two inserts may be under way while the next is filled. */
 final class InsertStream {
-    private static final int INSERT_BYTES = 4 << 20;
+    static final int USUAL_BYTES = 4 << 20;
+
+    /** An insert of this size is likely to be filled, and gets all its room at once. */
+    private static final int GROWN_BYTES = 512 << 10;
+
     private static final int MAX_OPEN_INSERTS = 2;
 
     private final Supplier<Insert> newInsert;
+    private final int insertBytes;
     private final Supplier<Duration> left;
 
     /** Each waits for an insert that is under way. */
@@ -18,7 +23,8 @@ final class InsertStream {
 
     private Insert insert;
 
-    InsertStream(Server server, Target target, long generation, Supplier<Duration> left) {
+    InsertStream(Server server, Target target, long generation, int insertBytes, Supplier<Duration> left) {
+        this.insertBytes = insertBytes;
         this.left = left;
         newInsert = () -> new Insert(server, target, generation);
         insert = newInsert.get();
@@ -27,10 +33,11 @@ final class InsertStream {
     /** As {@link Insert#add}. */
     void add(Target.Values values, long seq) {
         insert.add(values, seq);
-        if (insert.bytes() >= INSERT_BYTES) {
+        if (insert.bytes() >= insertBytes) {
             startInsert();
             insert = newInsert.get();
-            insert.reserve(INSERT_BYTES);
+        } else if (insert.bytes() >= GROWN_BYTES) {
+            insert.reserve(insertBytes - insert.bytes());
         }
     }
 

@@ -99,7 +99,12 @@ final class Server {
             TableName table, List<String> columns, BinaryOutput rows, Supplier<Duration> left) {
         String sql =
                 "INSERT INTO " + Sql.name(table) + " (" + Sql.names(columns) + ") FORMAT RowBinaryWithNamesAndTypes";
-        return send(SETTINGS + "&query=" + URLEncoder.encode(sql, UTF_8), rows.entity(), limit(left), ERROR_BYTES);
+        // An insert has no two versions of a row, so ClickHouse need not look for any.
+        return send(
+                SETTINGS + "&optimize_on_insert=0&query=" + URLEncoder.encode(sql, UTF_8),
+                rows.entity(),
+                limit(left),
+                ERROR_BYTES);
     }
 
     /** Returns once the server has stored the rows. Otherwise it throws a {@link FailureException} of any kind. */

@@ -100,7 +100,7 @@ class ClickHouseCopyTest {
     }
 
     @Test
-    void aLoadAndARepairOfSeveralInsertsWriteEveryRowThatTheyShould() {
+    void aRepairOfManyMegabytesWritesOnlyTheRowsThatDiffer() {
         try (Shop shop = new Shop(
                 DB,
                 ORDERS + "; INSERT INTO orders SELECT n, repeat(md5(n::text), 2000) FROM generate_series(1, 220) n",
