@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -39,10 +40,12 @@ class UsersTablesTest {
     private final String database = "own" + UUID.randomUUID().toString().substring(0, 8);
 
     @AutoClose
-    private final AutoCloseable drop = () -> server.lines("DROP DATABASE IF EXISTS " + database);
-
-    @AutoClose
     private final Sink sink = sink(Map.of());
+
+    @AfterEach
+    void dropDatabase() {
+        query("DROP DATABASE IF EXISTS shop");
+    }
 
     private Sink sink(Map<String, ?> options) {
         Map<String, Object> all =
