@@ -43,7 +43,7 @@ DECLARE
 BEGIN
     IF receipts IS NULL THEN
         RAISE null_value_not_allowed USING MESSAGE = 'receipts is NULL',
-            HINT = 'For no receipts give an empty array, as ARRAY(SELECT receipt FROM …) does.';
+            HINT = 'For no receipts give an empty array, as ARRAY(SELECT receipt FROM batch) does.';
     ELSIF cardinality(receipts) > 100000 THEN
         RAISE program_limit_exceeded USING MESSAGE = 'a call takes at most 100000 receipts';
     END IF;

@@ -230,6 +230,14 @@ public final class Claim implements AutoCloseable {
                         || sql.fetchExists(parked, parked.ID.eq(id), parked.KEY_HASH.eq(event.keyHash())));
     }
 
+    /** Reads, a few megabytes at a time, the parked events that come before these in their keys. It leaves out replays and known ones. */
+    public synchronized void readParkedBefore(
+            List<ClaimedEvent> last, List<ClaimedEvent> known, Consumer<List<ClaimedEvent>> action) {
+        for (List<Long> ids : orLost(() -> new EventReader(transaction, queue).findParkedBefore(last, known))) {
+            action.accept(orLost(() -> new EventReader(transaction, queue).readParked(ids)));
+        }
+    }
+
     public <T> T ask(SourceQuery<T> query) {
         return orLost(() -> transaction.ask(query));
     }

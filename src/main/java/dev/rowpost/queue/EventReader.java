@@ -11,6 +11,7 @@ import static org.jooq.impl.DSL.select;
 import static org.jooq.impl.DSL.table;
 import static org.jooq.impl.DSL.val;
 import static org.jooq.impl.DSL.when;
+import static org.jooq.impl.SQLDataType.BIGINT;
 import static org.jooq.impl.SQLDataType.BLOB;
 import static org.jooq.impl.SQLDataType.BOOLEAN;
 import static org.jooq.impl.SQLDataType.INTEGER;
@@ -32,6 +33,7 @@ import java.util.stream.Collectors;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Query;
+import org.jooq.Record3;
 import org.jooq.SelectJoinStep;
 import org.jooq.Table;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +46,7 @@ import org.postgresql.copy.CopyOut;
  */
 final class EventReader {
     private static final int COPY_HEADER_BYTES = 19;
+    private static final int PART_BYTES = 2 << 20;
     private static final long MICROS_TO_YEAR_2000 = 946_684_800_000_000L;
 
     private final Transaction transaction;
@@ -81,6 +84,46 @@ final class EventReader {
                 () -> selectEvents(newest, false),
                 "newest",
                 Map.of("queue", queue.id(), "limit", limit, "event bytes", maxEventBytes));
+        return events;
+    }
+
+    /** The ids for {@link Claim#readParkedBefore}, in parts. */
+    List<List<Long>> findParkedBefore(List<ClaimedEvent> last, List<ClaimedEvent> known) {
+        Map<Long, Long> lastIds =
+                last.stream().collect(Collectors.toMap(ClaimedEvent::keyHash, ClaimedEvent::id, Math::max));
+        Set<Long> knownIds = known.stream().map(ClaimedEvent::id).collect(Collectors.toSet());
+        ParkedTable parked = queue.parked();
+        List<List<Long>> parts = new ArrayList<>();
+        long bytes = 0;
+        for (Record3<Long, Long, Integer> row : transaction
+                .sql()
+                .select(parked.ID, parked.KEY_HASH, parked.SIZE)
+                .from(parked)
+                .where(parked.KEY_HASH.eq(
+                        any(Sql.opaque(Sql.array(BIGINT, lastIds.keySet(), hash -> hash), BIGINT.array()))))
+                .andNot(parked.REPLAYED)
+                .fetch()) {
+            if (row.value1() < lastIds.getOrDefault(row.value2(), Long.MIN_VALUE) && !knownIds.contains(row.value1())) {
+                if (parts.isEmpty() || bytes + row.value3() > PART_BYTES) {
+                    parts.add(new ArrayList<>());
+                    bytes = 0;
+                }
+                parts.get(parts.size() - 1).add(row.value1());
+                bytes += row.value3();
+            }
+        }
+        return parts;
+    }
+
+    /** Takes no lock: the claim has their lanes. */
+    List<ClaimedEvent> readParked(List<Long> ids) {
+        String parked = queue.parked().getName();
+        Supplier<Query> query = () -> selectEvents(table("{0} e", Sql.only(parked)), false)
+                .where(PARKED.as("e").ID.eq(any(Sql.parameter("ids", BIGINT.array()))));
+        copy(
+                query,
+                parked + " by id",
+                Map.of("ids", Sql.arrayText(ids, id -> id), "event bytes", ClaimPlan.MAX_EVENT_BYTES));
         return events;
     }
 

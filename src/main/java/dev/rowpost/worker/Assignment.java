@@ -48,9 +48,12 @@ public record Assignment(String queue, QueueSettings settings, Sink sink) {
         return settings.claimTimeout().orElse(Durations.max(DEFAULT_CLAIM, Deadline.minClaimTimeout(sink.timeout())));
     }
 
-    /** Under a rate limit a claim has at most a tenth of a second's events, so that they arrive evenly. */
+    /** Under a rate limit a claim has at most a tenth of a second's events, so that they arrive evenly, or one flush interval's. */
     int maxEventsPerClaim() {
-        long byRate = settings.rateLimit().map(rate -> Math.max(1, rate / 10)).orElse(Long.MAX_VALUE);
+        long millis = Math.max(100, sink.flushInterval().toMillis());
+        long byRate = settings.rateLimit()
+                .map(rate -> Math.max(1, rate * millis / 1000))
+                .orElse(Long.MAX_VALUE);
         return (int) Math.min(Math.min(settings.batchSize(), sink.maxBatchSize()), byRate);
     }
 

@@ -103,6 +103,7 @@ final class ClaimProcessor implements Claims {
         ParkedKeys parked = found.anyParked() ? claim.readParkedKeys(events, assignment.isCopy()) : ParkedKeys.NONE;
 
         // Send, decide and mark
+        flow.flushTimer().recordClaim(plan, events.size(), found.bytes());
         flow.poller().recordEventsFound();
         Answers answers = new Answers(flow.health(), flow.leases(), flow.errors(), plan);
         Sender sender = new Sender(assignment.sink(), claim, deadline, answers, messages(catalog, events.size()));

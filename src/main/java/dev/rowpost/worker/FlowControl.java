@@ -6,6 +6,7 @@ import dev.rowpost.worker.delivery.ErrorLog;
 import dev.rowpost.worker.delivery.Leases;
 import dev.rowpost.worker.flow.Breaker;
 import dev.rowpost.worker.flow.ClaimPlanner;
+import dev.rowpost.worker.flow.FlushTimer;
 import dev.rowpost.worker.flow.LostClaims;
 import dev.rowpost.worker.flow.MemoryBudget;
 import dev.rowpost.worker.flow.Poller;
@@ -29,6 +30,7 @@ record FlowControl(
         SourceHealth source,
         SinkHealth health,
         Throttle throttle,
+        FlushTimer flushTimer,
         LostClaims lostClaims,
         RowWaits rowWaits,
         Leases leases,
@@ -38,13 +40,20 @@ record FlowControl(
         QueueSettings settings = assignment.settings();
         long bytes = Math.min(settings.batchBytes(), memory.bytesPerClaim());
         boolean hasEndpoints = assignment.sink() instanceof EndpointSink;
+        Duration flushInterval = assignment.sink().flushInterval();
         return new FlowControl(
                 clock,
-                new ClaimPlanner(assignment.maxEventsPerClaim(), bytes, assignment.claimTimeout(), hasEndpoints),
+                new ClaimPlanner(
+                        assignment.maxEventsPerClaim(),
+                        bytes,
+                        assignment.claimTimeout(),
+                        hasEndpoints,
+                        !flushInterval.isZero()),
                 new Poller(clock),
                 new SourceHealth(assignment.queue(), clock),
                 new SinkHealth(assignment.queue(), clock, hasEndpoints),
                 new Throttle(assignment.queue(), settings.rateLimit(), clock),
+                new FlushTimer(flushInterval, clock),
                 new LostClaims(),
                 new RowWaits(clock),
                 new Leases(clock, hasEndpoints),

@@ -124,7 +124,7 @@ final class QueueWorker {
         fed |= lastState.timerDue() && store.stepTimers(flow.planner().claimSize());
         fed |= lastState.unbuilt() && views.feed(store);
         fed |= lastState.repairing() && !probe && accepted != null && repairer.step(store, accepted);
-        return claimNext(queue, probe) || fed;
+        return ((probe || flow.flushTimer().isDue()) && claimNext(queue, probe)) || fed;
     }
 
     /** Makes one claim, and waits in between if it lacks memory. */

@@ -37,6 +37,7 @@ final class RepairRun {
     /** Live changes may wait for a step. */
     private static final Duration STEP_TIME = Duration.ofMillis(150);
 
+    private static final Duration MAX_STEP_TIME = Duration.ofMillis(750);
     private static final int MIN_RANGE_ROWS = 1000;
     private static final int MAX_RANGE_ROWS = 64_000;
 
@@ -188,13 +189,18 @@ final class RepairRun {
     /** How many rows fit a step, if these have taken the time since that moment. */
     private int rowsThatFit(long rows, Instant since) {
         long fitting = rows
-                * STEP_TIME.toNanos()
+                * stepTime().toNanos()
                 / Math.max(1, Durations.since(since, shared.clock()).toNanos());
         return (int) Math.min(MAX_RANGE_ROWS, Math.max(MIN_RANGE_ROWS, fitting));
     }
 
+    /** Longer for a sink that wants few large writes, whose live changes wait for its flush interval anyway. */
+    private Duration stepTime() {
+        return Durations.max(STEP_TIME, Durations.min(assignment.sink().flushInterval(), MAX_STEP_TIME));
+    }
+
     private boolean hasTime() {
-        return !Durations.hasPassed(STEP_TIME, began, shared.clock());
+        return !Durations.hasPassed(stepTime(), began, shared.clock());
     }
 
     private <T> T withCopy(Work<T> work) {

@@ -199,8 +199,7 @@ public final class Sender {
         if (batch.isEmpty() || mustStop()) {
             return;
         }
-        Throwable error =
-                new SinkBatch(batch, batch.stream().map(messages::of).toList(), answers, claim, deadline).giveTo(sink);
+        Throwable error = new SinkBatch(batch, messages, answers, claim, deadline).giveTo(sink);
         if (error != null && batch.size() == 1 && batch.get(0).answer == null) {
             answers.add(batch.get(0), error);
         }

@@ -12,8 +12,10 @@ import dev.rowpost.api.SinkTransaction;
 import dev.rowpost.api.SourceQuery;
 import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimLostException;
+import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.Deadline;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,15 +27,17 @@ import org.jspecify.annotations.Nullable;
 /** Some of a claim's events, as a sink sees them during one call. */
 final class SinkBatch implements Batch {
     private final List<Delivery> deliveries;
+    private final Messages messages;
     private final List<Event> events;
     private final Answers answers;
     private final Claim claim;
     private final Deadline deadline;
     private boolean closed;
 
-    SinkBatch(List<Delivery> deliveries, List<Event> events, Answers answers, Claim claim, Deadline deadline) {
+    SinkBatch(List<Delivery> deliveries, Messages messages, Answers answers, Claim claim, Deadline deadline) {
         this.deliveries = deliveries;
-        this.events = events;
+        this.messages = messages;
+        events = deliveries.stream().map(messages::of).toList();
         this.answers = answers;
         this.claim = claim;
         this.deadline = deadline;
@@ -131,6 +135,27 @@ final class SinkBatch implements Batch {
     @Override
     public boolean isFollowedBy(int index, long seq) {
         return claim.isFollowedBy(deliveries.get(index).event, seq);
+    }
+
+    @Override
+    public void forEachReplaced(List<Integer> positions, Consumer<List<Event>> action) {
+        List<ClaimedEvent> last = new ArrayList<>();
+        List<ClaimedEvent> earlier = new ArrayList<>();
+        for (int position : positions) {
+            Delivery delivery = deliveries.get(position);
+            if (delivery.row != null) {
+                last.add(delivery.event);
+                delivery.row.events.stream()
+                        .takeWhile(one -> !one.equals(delivery))
+                        .forEach(one -> earlier.add(one.event));
+            }
+        }
+        Consumer<List<ClaimedEvent>> give = some -> action.accept(some.stream()
+                .filter(event -> event.raw() != null)
+                .map(messages.decoder())
+                .toList());
+        give.accept(earlier);
+        claim.readParkedBefore(last, earlier, give);
     }
 
     @Override

@@ -44,6 +44,7 @@ public final class ClaimPlanner {
 
     private final int maxSize;
     private final long maxBytes;
+    private final boolean wantsLargeBatches;
     private final Duration startWindow;
     private final BatchSize size;
     private final boolean hasEndpoints;
@@ -60,11 +61,22 @@ public final class ClaimPlanner {
     private boolean lastTookAnswers;
 
     public ClaimPlanner(int maxSize, long maxBytes, Duration claimTimeout, boolean hasEndpoints) {
+        this(maxSize, maxBytes, claimTimeout, hasEndpoints, false);
+    }
+
+    /** For a sink that wants large batches, claims start at their full size, and are never made smaller to share a backlog. */
+    public ClaimPlanner(
+            int maxSize, long maxBytes, Duration claimTimeout, boolean hasEndpoints, boolean wantsLargeBatches) {
         this.hasEndpoints = hasEndpoints;
+        this.wantsLargeBatches = wantsLargeBatches;
         this.maxSize = maxSize;
         this.maxBytes = maxBytes;
         startWindow = Deadline.startWindow(claimTimeout);
-        size = new BatchSize(1, FIRST_SIZE, maxSize, Durations.min(startWindow.dividedBy(2), Duration.ofSeconds(1)));
+        size = new BatchSize(
+                1,
+                wantsLargeBatches ? maxSize : FIRST_SIZE,
+                maxSize,
+                Durations.min(startWindow.dividedBy(2), Duration.ofSeconds(1)));
     }
 
     /** Whether the next claim is to look for late answers. */
@@ -250,6 +262,6 @@ public final class ClaimPlanner {
 
     /** Whether a full claim would keep other workers waiting, and costs little to read again. */
     private boolean isSlow() {
-        return slowSink && size.get() <= EVENTS_PER_LANE_IN_BACKLOG;
+        return !wantsLargeBatches && slowSink && size.get() <= EVENTS_PER_LANE_IN_BACKLOG;
     }
 }

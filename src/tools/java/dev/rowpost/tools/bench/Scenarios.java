@@ -67,6 +67,13 @@ final class Scenarios {
                     "webhook",
                     "4 worker processes beside 1, on a webhook that takes 20 ms",
                     oneBuildAtATime(WebhookScaling::run)),
+            new Scenario("clickhouse", "1 million events to ClickHouse, beside a file", ClickHouseRates::backlog),
+            new Scenario(
+                    "clickhouse-load",
+                    "a backfill of 6 million rows to ClickHouse, beside a COPY pipe",
+                    ClickHouseRates::firstLoad),
+            new Scenario(
+                    "clickhouse-inserts", "inserts into ClickHouse at 1,000 events a second", ClickHouseRates::inserts),
             new Scenario(
                     "endpoints",
                     "10,000 customers' endpoints that take 20 ms, beside a bare HTTP client",
