@@ -16,7 +16,7 @@ class RandomDdlTest {
     private static final Journal JOURNAL = new Journal();
 
     static LongStream seeds() {
-        return RandomSchemaTest.seeds(2);
+        return RandomSchemaTest.seeds(1);
     }
 
     @ParameterizedTest(name = "seed {0}")

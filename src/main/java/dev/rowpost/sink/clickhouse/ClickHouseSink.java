@@ -139,7 +139,7 @@ final class ClickHouseSink implements Sink {
 
     private CopyReader reader(Copy copy, Supplier<Duration> left) {
         Map<TableName, StoredTable> stored = targets.describe(List.of(copy), left);
-        if (targets.manages(copy, stored) && stored.containsKey(copy.oldRows())) {
+        if (targets.manages(copy, stored) && stored.containsKey(copy.spare())) {
             throw Rebuild.underWay(copy);
         }
         Optional<Target> target = targets.find(copy, stored, left);

@@ -26,13 +26,13 @@ record Copy(TableName name, Table table, boolean isHistory) {
         return new TableName(name.schema(), name.table() + "__rows");
     }
 
-    /** The former table beneath the view, which exists only during a rebuild. */
-    TableName oldRows() {
-        return new TableName(name.schema(), name.table() + "__old");
+    /** Exists only during a rebuild. It is the new table until the two are exchanged, and then the former one. */
+    TableName spare() {
+        return new TableName(name.schema(), name.table() + "__spare");
     }
 
     List<TableName> allNames() {
-        return List.of(name, rows(), oldRows());
+        return List.of(name, rows(), spare());
     }
 
     /** The table that has the rows, if one of these does. */

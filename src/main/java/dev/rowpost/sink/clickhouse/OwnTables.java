@@ -3,6 +3,7 @@ package dev.rowpost.sink.clickhouse;
 import dev.rowpost.api.Column;
 import dev.rowpost.api.TableName;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -17,22 +18,14 @@ final class OwnTables {
     /** The next statements, or none if the table and its view fit. They may begin a {@link Rebuild}. */
     static List<String> plan(Copy copy, Map<TableName, StoredTable> stored) {
         StoredTable rows = stored.get(copy.rows());
+        StoredTable spare = stored.get(copy.spare());
         if (rows == null) {
-            return stored.containsKey(copy.oldRows())
-                    ? List.of(Ddl.createRows(copy))
-                    : List.of(Ddl.createRows(copy), currentView(copy));
-        } else if (stored.containsKey(copy.oldRows())) {
-            return List.of();
+            return List.of(Ddl.createOwn(copy, copy.rows()), Ddl.createView(copy));
+        } else if (needsRebuild(copy, rows)) {
+            return prepareSpare(copy, rows, spare);
         }
         List<String> statements = new ArrayList<>();
         Map<String, String> names = copy.namesIn(rows);
-        if (needsRebuild(copy, rows, names)) {
-            statements.add("RENAME TABLE " + Sql.name(copy.rows()) + " TO " + Sql.name(copy.oldRows()));
-            if (mayReplaceView(copy, stored)) {
-                statements.add(Ddl.createView(copy, copy.oldRows(), Ddl.shownColumns(rows)));
-            }
-            return statements;
-        }
         String alter = "ALTER TABLE " + Sql.name(copy.rows());
         copy.columns().forEach((name, type) -> {
             String was = names.get(name);
@@ -43,13 +36,46 @@ final class OwnTables {
             }
         });
         if (mayReplaceView(copy, stored) && !viewFits(copy, stored.get(copy.name()))) {
-            statements.add(currentView(copy));
+            statements.add(Ddl.createView(copy));
         }
-        copy.table().formerColumns().stream()
-                .flatMap(name -> Stream.of(name, Copy.nullFlag(name)))
+        formerColumns(copy)
                 .filter(name -> rows.columns().containsKey(name) && !names.containsValue(name))
                 .forEach(name -> statements.add(alter + " DROP COLUMN IF EXISTS " + Sql.name(name)));
+        if (spare != null) {
+            statements.add(removeFormer(copy, spare));
+        }
         return statements;
+    }
+
+    /** None once the spare table is ready for the rows. It also gets the columns that the user has added. */
+    private static List<String> prepareSpare(Copy copy, StoredTable rows, @Nullable StoredTable spare) {
+        if (spare == null) {
+            return List.of(Ddl.createOwn(copy, copy.spare()));
+        } else if (needsRebuild(copy, spare)) {
+            return List.of(Ddl.dropTable(spare.name()));
+        }
+        Map<String, String> added = new LinkedHashMap<>(rows.columns());
+        added.keySet().removeAll(copy.namesIn(rows).values());
+        added.keySet().removeAll(spare.columns().keySet());
+        formerColumns(copy).forEach(added::remove);
+        return added.entrySet().stream()
+                .filter(column -> !column.getKey().startsWith(Copy.OWN_PREFIX))
+                .map(column -> Ddl.addColumn(spare.name(), column.getKey(), column.getValue()))
+                .toList();
+    }
+
+    /** If it lacks a column of the new key, none of its rows could be copied. It is then kept under another name. */
+    private static String removeFormer(Copy copy, StoredTable former) {
+        TableName kept = new TableName(
+                copy.name().schema(),
+                copy.name().table() + "__former_" + former.uuid().substring(0, 8));
+        return copy.namesIn(former).keySet().containsAll(copy.table().key())
+                ? Ddl.dropTable(former.name())
+                : "RENAME TABLE " + Sql.name(former.name()) + " TO " + Sql.name(kept);
+    }
+
+    private static Stream<String> formerColumns(Copy copy) {
+        return copy.table().formerColumns().stream().flatMap(name -> Stream.of(name, Copy.nullFlag(name)));
     }
 
     /** A view that a user has put in the place of Rowpost's stays as it is. */
@@ -58,18 +84,11 @@ final class OwnTables {
         return view == null || view.isOwn();
     }
 
-    static String currentView(Copy copy) {
-        return Ddl.createView(
-                copy,
-                copy.rows(),
-                copy.table().columns().stream().map(Column::name).toList());
-    }
-
     /** ClickHouse can't alter a key's column, and its change of a type stops at the first value that it can't convert. */
-    private static boolean needsRebuild(Copy copy, StoredTable rows, Map<String, String> names) {
+    private static boolean needsRebuild(Copy copy, StoredTable rows) {
         Map<String, String> types = copy.columns();
         return !rows.sortedBy().equals(Set.copyOf(copy.table().key()))
-                || names.entrySet().stream()
+                || copy.namesIn(rows).entrySet().stream()
                         .anyMatch(name -> !Objects.equals(
                                 types.get(name.getKey()), rows.columns().get(name.getValue())));
     }

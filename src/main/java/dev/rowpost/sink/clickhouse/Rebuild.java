@@ -14,8 +14,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /**
- * Fills a table that has replaced one with another key or other types. The rows keep their versions, so this can be repeated,
- * and needs no order with other inserts. A value that doesn't convert becomes NULL. The new table has a new id, so a repair
+ * Fills a table that is to replace one with another key or other types. The rows keep their versions, so this can be repeated,
+ * and needs no order with other inserts. A value that doesn't convert exactly becomes NULL. The new table has a new id, so a repair
  * follows and compares every row.
  */
 final class Rebuild {
@@ -78,7 +78,7 @@ final class Rebuild {
                         String.join(" AND ", conditions));
     }
 
-    /** Goes through text, because ClickHouse has no conversion between some pairs of types. */
+    /** Goes through text, because ClickHouse has no conversion between some pairs of types. It clamps and rounds, so the text must come back the same. */
     private static String convert(String value, String from, String to) {
         if (from.equals(to)) {
             return value;
@@ -87,8 +87,9 @@ final class Rebuild {
                     ? "arrayMap(item -> " + convert("item", inside(from), inside(to)) + ", " + value + ")"
                     : "NULL";
         }
-        return "accurateCastOrNull(toString(" + value + "), "
+        String converted = "accurateCastOrNull(toString(" + value + "), "
                 + Sql.literal(to.startsWith("Nullable(") ? inside(to) : to) + ")";
+        return "if(toString(%1$s) = toString(%2$s), %1$s, NULL)".formatted(converted, value);
     }
 
     private static String inside(String type) {

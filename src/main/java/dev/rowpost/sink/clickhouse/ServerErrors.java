@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 final class ServerErrors {
     private static final Pattern CODE = Pattern.compile("Code: (\\d{1,9})[.,]");
     private static final int VIOLATED_CONSTRAINT = 469;
+    private static final int UNEQUAL_ARRAYS = 190;
     private static final String LOOK = "Look in ClickHouse's system.query_log";
 
     private record Outage(String cause, String advice, Set<Integer> codes) {}
@@ -35,6 +36,8 @@ final class ServerErrors {
                     "can't reach its replicas, shards or storage",
                     LOOK,
                     Set.of(209, 210, 225, 242, 279, 285, 286, 289, 319, 499, 999)),
+            new Outage(
+                    "keeps a column that a materialized view or an index uses", "Change or drop that one", Set.of(524)),
             new Outage("has had a table created, altered or dropped", "", Set.of(8, 10, 16, 47, 57, 60, 81)),
             new Outage("is rebuilding a table for another worker", "", Set.of(216)));
 
@@ -58,10 +61,16 @@ final class ServerErrors {
                         .withAdvice(outage.advice());
             }
         }
-        Failure failure = code == VIOLATED_CONSTRAINT
-                ? Failure.of(Failure.Kind.REJECTED, "a constraint in ClickHouse")
-                        .withAdvice("Correct the source row, or drop the constraint")
-                : Failure.of(Failure.Kind.RETRY, "ClickHouse's error " + code).withAdvice(LOOK);
+        Failure failure = switch (code) {
+            case VIOLATED_CONSTRAINT ->
+                Failure.of(Failure.Kind.REJECTED, "a constraint in ClickHouse")
+                        .withAdvice("Correct the source row, or drop the constraint");
+            case UNEQUAL_ARRAYS ->
+                Failure.of(Failure.Kind.REJECTED, "arrays of unequal length in columns named like a.x and a.y")
+                        .withAdvice("ClickHouse takes those for one nested column, so rename one");
+            default ->
+                Failure.of(Failure.Kind.RETRY, "ClickHouse's error " + code).withAdvice(LOOK);
+        };
         return failure.withMessage(reply.excerpt());
     }
 }

@@ -106,9 +106,9 @@ record StoredTable(
         return engine.equals("View");
     }
 
-    /** Whether Rowpost made it, and so may alter it. */
+    /** Whether Rowpost made it, and so may alter it. A user's table may have a copy of the comment, but then has another order. */
     boolean isOwn() {
-        return comment.startsWith(DatabaseCopy.CREATED_BY_ROWPOST);
+        return comment.startsWith(isView() ? DatabaseCopy.CREATED_BY_ROWPOST : Ddl.ownMark(sortedBy));
     }
 
     /** Whether other servers have its rows too, or in its place. */

@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 
 /** Finds each copy's table, makes it fit if Rowpost may, and remembers the result. */
 final class Targets {
-    /** A rebuild takes the most: rename, create, fill, and look again. It may have to finish an earlier one first. */
+    /** A rebuild takes the most: create, add columns, fill, drop, and look again. It may have to drop an earlier one first. */
     private static final int MAX_ROUNDS = 8;
 
     private final Server server;
@@ -62,17 +62,31 @@ final class Targets {
     void check(Copy copy, Map<TableName, StoredTable> stored, Supplier<Duration> left) {
         if (!manages(copy, stored)) {
             Target target = find(copy, stored, left)
-                    .orElseThrow(() -> missing(copy.name(), Ddl.createRows(copy) + "; " + OwnTables.currentView(copy)));
+                    .orElseThrow(() ->
+                            missing(copy.name(), Ddl.createRows(copy, copy.rows()) + "; " + Ddl.createView(copy)));
             UsersTables.check(copy, target.stored(), target.local());
-        } else if (!stored.containsKey(copy.rows())
-                && !stored.containsKey(copy.oldRows())
-                && !OwnTables.mayReplaceView(copy, stored)) {
-            throw Failures.outage(
-                    copy.name() + " in ClickHouse is a view that Rowpost didn't make",
-                    "Drop it, or give the copy another name in tables");
+        } else {
+            checkOwnNames(copy, stored);
         }
         if (!createTables && !stored.containsKey(Generations.tableFor(copy))) {
             throw missing(Generations.tableFor(copy), Generations.createTable(copy));
+        }
+    }
+
+    private static void checkOwnNames(Copy copy, Map<TableName, StoredTable> stored) {
+        StoredTable rows = stored.get(copy.rows());
+        StoredTable spare = stored.get(copy.spare());
+        if (rows == null && !OwnTables.mayReplaceView(copy, stored)) {
+            throw Failures.outage(
+                    copy.name() + " in ClickHouse is a view that Rowpost didn't make",
+                    "Drop it, or give the copy another name in tables");
+        } else if (spare != null && !spare.isOwn()) {
+            throw Failures.outage(spare.name() + " in ClickHouse has a name that Rowpost needs", "Rename it");
+        } else if (rows != null && !rows.comment().equals(Ddl.rowsComment(copy, rows.sortedBy()))) {
+            throw Failures.outage(
+                    rows.name() + " in ClickHouse is the copy of another table than "
+                            + copy.table().capturedAs() + ", as its comment says",
+                    "Give this copy another name in tables, or drop that one");
         }
     }
 
@@ -107,7 +121,7 @@ final class Targets {
 
     private boolean isReady(Copy copy, Map<TableName, StoredTable> stored, Supplier<Duration> left) {
         check(copy, stored, left);
-        return plan(copy, stored).isEmpty() && !(manages(copy, stored) && stored.containsKey(copy.oldRows()));
+        return plan(copy, stored).isEmpty() && !(manages(copy, stored) && stored.containsKey(copy.spare()));
     }
 
     private List<String> plan(Copy copy, Map<TableName, StoredTable> stored) {
@@ -133,7 +147,7 @@ final class Targets {
                     SourceColumns.requireCurrent(source, copy.table());
                 }
                 List<String> statements = plan(copy, stored);
-                statements.forEach(statement -> server.execute(statement, left));
+                statements.forEach(statement -> execute(copy, statement, left));
                 if (statements.isEmpty()) {
                     finishRebuild(copy, stored, left);
                 }
@@ -146,22 +160,30 @@ final class Targets {
         }
     }
 
-    private void finishRebuild(Copy copy, Map<TableName, StoredTable> stored, Supplier<Duration> left) {
-        StoredTable old = Objects.requireNonNull(stored.get(copy.oldRows()));
-        StoredTable rows = Objects.requireNonNull(stored.get(copy.rows()));
-        if (!old.isOwn()) {
-            throw Failures.outage(old.name() + " in ClickHouse has a name that Rowpost needs", "Rename it");
+    private void execute(Copy copy, String statement, Supplier<Duration> left) {
+        try {
+            server.execute(statement, left);
+        } catch (SinkUnavailableException e) {
+            throw Failures.outage(
+                    copy.name() + " can't be created or altered: " + e.failure().cause(),
+                    e.failure().advice());
         }
-        Rebuild rebuild = rebuilds.computeIfAbsent(rows.uuid(), uuid -> new Rebuild(server, copy, old, rows));
+    }
+
+    /** Unlike a rename, an exchange leaves materialized views with the table's name. */
+    private void finishRebuild(Copy copy, Map<TableName, StoredTable> stored, Supplier<Duration> left) {
+        StoredTable rows = Objects.requireNonNull(stored.get(copy.rows()));
+        StoredTable spare = Objects.requireNonNull(stored.get(copy.spare()));
+        Rebuild rebuild = rebuilds.computeIfAbsent(spare.uuid(), uuid -> new Rebuild(server, copy, rows, spare));
         if (!rebuild.await(left.get().dividedBy(2))) {
             throw Rebuild.underWay(copy);
         }
-        rebuilds.remove(rows.uuid());
+        rebuilds.remove(spare.uuid());
         rebuild.finish();
-        if (OwnTables.mayReplaceView(copy, stored)) {
-            server.execute(Ddl.createView(copy, copy.rows(), Ddl.shownColumns(rows)), left);
+        // Another worker may have done it meanwhile. A second exchange would only start the rebuild again.
+        if (spare.equals(describe(List.of(copy), left).get(copy.spare()))) {
+            execute(copy, "EXCHANGE TABLES " + Sql.name(rows.name()) + " AND " + Sql.name(spare.name()), left);
         }
-        server.execute("DROP TABLE IF EXISTS " + Sql.name(old.name()) + " SETTINGS max_table_size_to_drop = 0", left);
     }
 
     private void lock(Duration limit) {

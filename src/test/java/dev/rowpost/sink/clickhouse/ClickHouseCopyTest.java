@@ -266,6 +266,79 @@ class ClickHouseCopyTest {
     }
 
     @Test
+    void aRebuildInventsNoValueAndKeepsWhatTheUserAdded() {
+        try (Shop shop = orders()) {
+            SteppedWorker worker = shop.worker(Map.of());
+            DB.run("INSERT INTO orders VALUES (1, '1850-01-01'), (2, '2020-01-01')");
+            worker.drain();
+            shop.query("ALTER TABLE shop.orders__rows ADD COLUMN mine UInt8 DEFAULT 7");
+            shop.query("CREATE MATERIALIZED VIEW shop.seen ENGINE = Memory AS SELECT id FROM shop.orders__rows");
+
+            DB.run(
+                    "SELECT rowpost.alter_queue('q', repair => 'off'); ALTER TABLE orders ALTER status TYPE date USING status::date");
+            DB.run("INSERT INTO orders VALUES (3)");
+            RepairSteps.finish(DB, worker);
+
+            assertThat(
+                            shop.query(
+                                    "SELECT id, ifNull(toString(status), 'none'), mine FROM shop.orders__rows FINAL ORDER BY id"))
+                    .containsExactly("1|none|7", "2|2020-01-01|7", "3|none|0");
+            assertThat(shop.query("SELECT id FROM shop.seen")).containsExactly("3");
+        }
+    }
+
+    @Test
+    void rowsThatCannotBeCopiedUnderANewKeyAreKept() {
+        try (Shop shop = orders()) {
+            SteppedWorker worker = shop.worker(Map.of());
+            DB.run("INSERT INTO orders VALUES (1, 'new')");
+            worker.drain();
+
+            DB.run(
+                    "ALTER TABLE orders DROP CONSTRAINT orders_pkey, ADD uid uuid DEFAULT gen_random_uuid() PRIMARY KEY");
+            RepairSteps.finish(DB, worker, 1);
+
+            assertThat(shop.query(ROWS)).containsExactly("1|new");
+            assertThat(shop.query("SELECT id FROM merge('shop', '^orders__former_')"))
+                    .containsExactly("1");
+        }
+    }
+
+    @Test
+    void aUsersTableWithACopyOfTheCommentIsNotRebuilt() {
+        try (Shop shop = orders()) {
+            shop.worker(Map.of()).drain();
+            shop.query(
+                    "CREATE TABLE shop.mine AS shop.orders__rows ENGINE = ReplacingMergeTree(_rowpost_version, _rowpost_deleted)"
+                            + " ORDER BY (status, id) SETTINGS allow_nullable_key = 1 COMMENT 'A copy made by Rowpost. Its key has [id]. Its source is public.orders.'");
+            shop.query("EXCHANGE TABLES shop.mine AND shop.orders__rows");
+            DB.run("INSERT INTO orders VALUES (1, 'new')");
+
+            shop.worker(Map.of()).drain();
+
+            assertThat(shop.query(ROWS)).containsExactly("1|new");
+            assertThat(shop.query(
+                            "SELECT sorting_key FROM system.tables WHERE database = 'shop' AND name = 'orders__rows'"))
+                    .containsExactly("status, id");
+        }
+    }
+
+    @Test
+    void theCopyOfAnotherTableIsRefused() {
+        try (Shop shop = orders();
+                Sink other = shop.sink(Map.of("tables", Map.of("public.sales", shop.database + ".orders")))) {
+            shop.worker(Map.of()).drain();
+            DB.run(
+                    "CREATE TABLE sales (LIKE orders INCLUDING ALL); SELECT rowpost.uncapture('q', 'orders'), rowpost.capture('q', 'sales')");
+            List<Table> ofAnotherQueue =
+                    QueueStore.open(DB.dataSource(), "q").catalog().tables();
+
+            assertThatThrownBy(() -> other.check(ofAnotherQueue))
+                    .hasMessageContaining("is the copy of another table than public.sales");
+        }
+    }
+
+    @Test
     void aDroppedTableIsMadeAndFilledAgain() {
         try (Shop shop = orders()) {
             SteppedWorker worker = shop.worker(Map.of());

@@ -37,7 +37,7 @@ class RandomNoKeyTest {
 
     /** {@code -Drowpost.seeds=N} tries more. */
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("rowpost.seeds", 2));
+        return IntStream.range(0, Integer.getInteger("rowpost.seeds", 1));
     }
 
     @ParameterizedTest

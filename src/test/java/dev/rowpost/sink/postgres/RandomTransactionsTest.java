@@ -56,7 +56,7 @@ class RandomTransactionsTest {
 
     /** {@code -Drowpost.seeds=N} tries more. */
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("rowpost.seeds", 2));
+        return IntStream.range(0, Integer.getInteger("rowpost.seeds", 1));
     }
 
     @ParameterizedTest

@@ -7,10 +7,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs one application on each class path in ../stacks, before and after Rowpost is added to it. */
 @Timeout(180)
@@ -18,14 +20,19 @@ class StacksTest {
     @TempDir
     Path folder;
 
+    /** Each stack with a fact that shows it at work. {@code -Dstacks=REGEX} picks some. */
+    static Stream<Arguments> stacks() {
+        return Stream.of(
+                        Arguments.of("jdbc", "bean jdbcTemplate"),
+                        Arguments.of("jpa", "table note"),
+                        Arguments.of("flyway", "table made_by_flyway"),
+                        Arguments.of("liquibase", "table made_by_liquibase"),
+                        Arguments.of("jooq", "bean dslContext"))
+                .filter(stack -> stack.get()[0].toString().matches(System.getProperty("stacks", ".*")));
+    }
+
     @ParameterizedTest
-    @CsvSource({
-        "jdbc, bean jdbcTemplate",
-        "jpa, table note",
-        "flyway, table made_by_flyway",
-        "liquibase, table made_by_liquibase",
-        "jooq, bean dslContext"
-    })
+    @MethodSource("stacks")
     void addingRowpostChangesNothingUntilItIsUsed(String stack, String sign) throws Exception {
         List<String> before = run(stack, "before", Database.empty().url());
         List<String> after = new ArrayList<>(
