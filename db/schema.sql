@@ -981,7 +981,7 @@ CREATE FUNCTION rowpost.revoke_access(role text, access text, queue text DEFAULT
 CREATE FUNCTION rowpost.rotate_endpoint_secret(queue text, route text, overlap interval DEFAULT '24:00:00'::interval) RETURNS text;
 
 -- Adds or changes the endpoint of a route. What is left out stays as it is. Returns the secret if it has made one.
-CREATE FUNCTION rowpost.set_endpoint(queue text, route text, url text, secret text DEFAULT NULL::text, types text[] DEFAULT NULL::text[], headers jsonb DEFAULT NULL::jsonb) RETURNS text;
+CREATE FUNCTION rowpost.set_endpoint(queue text, route text, url text DEFAULT NULL::text, secret text DEFAULT NULL::text, types text[] DEFAULT NULL::text[], headers jsonb DEFAULT NULL::jsonb) RETURNS text;
 
 -- Has publish emit these types to a queue. A type may end in *. Repeating it is harmless.
 CREATE FUNCTION rowpost.subscribe(queue text, types text[]) RETURNS void;

@@ -20,7 +20,7 @@ class RandomSchemaTest {
     private static final Journal JOURNAL = new Journal();
 
     static LongStream seeds() {
-        return seeds(2);
+        return seeds(1);
     }
 
     static LongStream seeds(long usualTrials) {

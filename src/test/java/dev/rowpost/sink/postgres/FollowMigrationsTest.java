@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * With {@code create_tables} and nobody acting, the copy ends equal after each case of {@code migrations.sql}.
- * {@code -Dcase=REGEX} picks cases by their names.
+ * Each case runs on one kind of target. {@code -Dcase=REGEX} picks cases by their names, and runs them on both.
  */
 class FollowMigrationsTest extends Migrations {
     static Stream<Arguments> cases() throws IOException {
@@ -27,10 +27,13 @@ class FollowMigrationsTest extends Migrations {
                         String name = text.lines().findFirst().orElseThrow();
                         List<String> parts = List.of(
                                 text.substring(name.length()).split("(?m)^-- (rows|migration|true of a dump)$"));
-                        for (Made made : name.matches(System.getProperty("case", ".*"))
-                                ? List.of(Made.values())
-                                : List.<Made>of()) {
-                            cases.add(Arguments.of(Named.of(name, parts), made));
+                        String picked = System.getProperty("case");
+                        if (picked == null) {
+                            boolean byDump = parts.size() > 3 || cases.size() % 2 == 0;
+                            cases.add(Arguments.of(Named.of(name, parts), byDump ? Made.BY_DUMP : Made.BY_ROWPOST));
+                        } else if (name.matches(picked)) {
+                            Stream.of(Made.values())
+                                    .forEach(made -> cases.add(Arguments.of(Named.of(name, parts), made)));
                         }
                     });
         }

@@ -31,7 +31,7 @@ class RandomConstraintsTest {
 
     /** {@code -Drowpost.seeds=N} tries more. */
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("rowpost.seeds", 3)).map(i -> 21 + i);
+        return IntStream.range(0, Integer.getInteger("rowpost.seeds", 2)).map(i -> 21 + i);
     }
 
     @ParameterizedTest

@@ -1595,7 +1595,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18807", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "794"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "794"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18807", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "793"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "793"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1793,7 +1793,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 12, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18971", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18971", "name": "public.room", "epoch": "18971 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "800"}}}, "queue_id": 8, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 12, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18971", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18971", "name": "public.room", "epoch": "18971 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "799"}}}, "queue_id": 8, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2626,7 +2626,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 9, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18815", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18815", "name": "public.guest", "epoch": "18815 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "794"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 9, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18815", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18815", "name": "public.guest", "epoch": "18815 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "793"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -7206,7 +7206,7 @@ DECLARE
 BEGIN
     IF receipts IS NULL THEN
         RAISE null_value_not_allowed USING MESSAGE = 'receipts is NULL',
-            HINT = 'For no receipts give an empty array, as ARRAY(SELECT receipt FROM …) does.';
+            HINT = 'For no receipts give an empty array, as ARRAY(SELECT receipt FROM batch) does.';
     ELSIF cardinality(receipts) > 100000 THEN
         RAISE program_limit_exceeded USING MESSAGE = 'a call takes at most 100000 receipts';
     END IF;
@@ -18071,7 +18071,7 @@ COMMENT ON FUNCTION rowpost.rotate_endpoint_secret(queue text, route text, overl
 -- Name: set_endpoint(text, text, text, text, text[], jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost.set_endpoint(queue text, route text, url text, secret text DEFAULT NULL::text, types text[] DEFAULT NULL::text[], headers jsonb DEFAULT NULL::jsonb) RETURNS text
+CREATE FUNCTION rowpost.set_endpoint(queue text, route text, url text DEFAULT NULL::text, secret text DEFAULT NULL::text, types text[] DEFAULT NULL::text[], headers jsonb DEFAULT NULL::jsonb) RETURNS text
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
@@ -18079,12 +18079,17 @@ CREATE FUNCTION rowpost.set_endpoint(queue text, route text, url text, secret te
 DECLARE
     q constant _queue := _queue_for(queue, '{operator,admin}');
     made constant text := CASE WHEN secret IS NULL THEN _new_secret() END;
+    origin constant text := '^[^/]*//[^/?]*';
     old _endpoint;
 BEGIN
     IF route IS NULL OR length(route) NOT BETWEEN 1 AND 255 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'route must have 1 to 255 characters';
     ELSIF array_ndims(types) > 1 OR length(array_to_string(types, '')) > 4000 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'types must be a flat list with at most 4000 characters in all';
+    END IF;
+    url := coalesce(url, (SELECT e.url FROM _endpoint e WHERE e.queue_id = q.id AND e.route = route FOR NO KEY UPDATE));
+    IF url IS NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a new endpoint needs a url';
     END IF;
     PERFORM _check_endpoint_url(url), _check_endpoint_secret(secret), _check_endpoint_headers(headers);
     PERFORM _check_type_patterns(types) WHERE types IS NOT NULL;
@@ -18099,6 +18104,10 @@ BEGIN
         SELECT * INTO old FROM _endpoint e WHERE e.queue_id = q.id AND e.route = route FOR NO KEY UPDATE;
     END LOOP;
 
+    IF headers IS NULL AND old.headers <> '{}' AND lower(substring(url, origin)) <> lower(substring(old.url, origin)) THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'the url names another server, so the headers must be given again',
+            HINT = 'They may hold a token that was meant for the old one. For no headers, give headers => ''{}''.';
+    END IF;
     secret := coalesce(secret, old.secret);
     types := coalesce(types, old.types);
     headers := coalesce(headers, old.headers);
@@ -25781,11 +25790,11 @@ ALTER TABLE ONLY rowpost._pending_9_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T14:37:20.191063+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T14:37:19.848787+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T14:37:21.523166+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T14:37:18.879604+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T14:37:19.857481+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T15:04:22.742986+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T15:04:22.528795+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T15:04:23.727842+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T15:04:20.471084+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T15:04:22.53429+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -25809,59 +25818,59 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "alwa
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.797317+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.801927+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.802914+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.825434+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T14:37:19.245438+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:37:19.444396+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:37:19.245796+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.258413+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:18.857885+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:18.858418+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:18.858482+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:18.858529+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:18.858578+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.068096+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.06814+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.068147+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.068151+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.068155+00:00", "processed_at": "2027-01-04T14:37:19.107991+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.533771+00:00", "processed_at": "2027-01-04T14:37:19.759455+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:37:19.246101+00:00", "processed_at": "2027-01-04T14:37:19.762173+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:37:19.245986+00:00", "processed_at": "2027-01-04T14:37:19.511438+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "4136a8e2-babb-463b-9b86-d9e5d4e7021d", "shop": "south"}, "txid": 756, "after": {"sku": "4136a8e2-babb-463b-9b86-d9e5d4e7021d", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.827793+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.912034+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.912198+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.912458+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.9125+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.912552+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:19.912591+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.222186+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.237306+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T14:37:20.209547+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T14:37:20.234606+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.973269+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T14:37:20.43202+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:37:20.432478+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:37:20.431951+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:37:20.431364+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.431364+00:00", "processed_at": "2027-01-04T14:37:20.913014+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.432478+00:00", "processed_at": "2027-01-04T14:37:20.913014+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:20.431951+00:00", "processed_at": "2027-01-04T14:37:20.913531+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:21.543587+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:21.543683+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T14:37:21.172653+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:28:00.589624+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 59, "op": "u", "key": {"id": "2"}, "txid": 791, "after": {"id": "2", "owner": "ben"}, "queue": "hooks", "route": "ben", "before": null, "reason": "endpoint_disabled", "source": "public.ticket_doc", "status": "failed", "context": null, "attempts": 0, "replayed": false, "last_error": "its endpoint is disabled", "captured_at": "2027-01-04T14:37:22.575078+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 58, "op": "u", "key": {"id": "1"}, "txid": 791, "after": {"id": "1", "owner": "ann"}, "queue": "hooks", "route": "ann", "before": null, "reason": "route_down", "source": "public.ticket_doc", "status": "retrying", "context": null, "attempts": 0, "replayed": false, "last_error": "its route is down: HTTP 503", "captured_at": "2027-01-04T14:37:22.574693+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T14:37:28.067807+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 60, "op": "u", "key": {"id": "3"}, "txid": 791, "after": {"id": "3", "owner": "nobody"}, "queue": "hooks", "route": "nobody", "before": null, "reason": null, "source": "public.ticket_doc", "status": "skipped", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:22.575111+00:00", "processed_at": "2027-01-04T14:37:22.921348+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 63, "op": "u", "key": {"id": "1"}, "txid": 794, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T14:37:23.495051+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 61, "op": "c", "key": {"id": "1"}, "txid": 794, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:23.493355+00:00", "processed_at": "2027-01-04T14:37:23.735393+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 62, "op": "u", "key": {"id": "1"}, "txid": 794, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:23.494858+00:00", "processed_at": "2027-01-04T14:37:23.735393+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 63, "op": "u", "key": {"id": "1"}, "txid": 794, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:23.495051+00:00", "processed_at": "2027-01-04T14:37:23.735393+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 64, "op": "c", "key": {"id": "1"}, "txid": 800, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:24.327146+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 67, "op": "m", "key": "3", "txid": 805, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.pending", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:24.69117+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 65, "op": "m", "key": "1", "txid": 805, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": "received", "source": "order.leased", "status": "leased", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:24.671473+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T14:37:24.786718+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 66, "op": "m", "key": "2", "txid": 805, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.scheduled", "status": "scheduled", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T14:37:24.676816+00:00", "processed_at": null, "next_attempt_at": "2100-01-01T00:00:00+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.492432+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.496811+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.497849+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.511388+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T15:04:22.056095+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T16:04:22.216349+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T15:04:22.056349+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.067524+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:20.442187+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:20.442977+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:20.443133+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:20.443264+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:20.443392+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:21.742503+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:21.742558+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:21.742568+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:21.742574+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:21.74258+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.274952+00:00", "processed_at": "2027-01-04T15:04:22.46176+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T15:04:22.05648+00:00", "processed_at": "2027-01-04T15:04:22.464386+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T15:04:22.056416+00:00", "processed_at": "2027-01-04T15:04:22.259112+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "325edac4-c985-40e5-b31b-28c461920464", "shop": "south"}, "txid": 756, "after": {"sku": "325edac4-c985-40e5-b31b-28c461920464", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.512418+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.562349+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.562444+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.56263+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.562669+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.562714+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.56275+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.765122+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.772451+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T15:04:22.758786+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T15:04:22.770886+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:23.351269+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T15:04:22.905212+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T15:04:22.905659+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T15:04:22.905151+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T15:04:22.904724+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.904724+00:00", "processed_at": "2027-01-04T15:04:23.307594+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.905659+00:00", "processed_at": "2027-01-04T15:04:23.307594+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.905151+00:00", "processed_at": "2027-01-04T15:04:23.308176+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:23.75056+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:23.7506+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T15:04:23.489411+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:55:02.822688+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 59, "op": "u", "key": {"id": "2"}, "txid": 791, "after": {"id": "2", "owner": "ben"}, "queue": "hooks", "route": "ben", "before": null, "reason": "endpoint_disabled", "source": "public.ticket_doc", "status": "failed", "context": null, "attempts": 0, "replayed": false, "last_error": "its endpoint is disabled", "captured_at": "2027-01-04T15:04:24.370512+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 58, "op": "u", "key": {"id": "1"}, "txid": 791, "after": {"id": "1", "owner": "ann"}, "queue": "hooks", "route": "ann", "before": null, "reason": "route_down", "source": "public.ticket_doc", "status": "retrying", "context": null, "attempts": 0, "replayed": false, "last_error": "its route is down: HTTP 503", "captured_at": "2027-01-04T15:04:24.370329+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:04:29.520881+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 60, "op": "u", "key": {"id": "3"}, "txid": 791, "after": {"id": "3", "owner": "nobody"}, "queue": "hooks", "route": "nobody", "before": null, "reason": null, "source": "public.ticket_doc", "status": "skipped", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:24.37053+00:00", "processed_at": "2027-01-04T15:04:24.513518+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 63, "op": "u", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T15:04:24.697852+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 61, "op": "c", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:24.696458+00:00", "processed_at": "2027-01-04T15:04:24.866503+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 62, "op": "u", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:24.697707+00:00", "processed_at": "2027-01-04T15:04:24.866503+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 63, "op": "u", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:24.697852+00:00", "processed_at": "2027-01-04T15:04:24.866503+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 64, "op": "c", "key": {"id": "1"}, "txid": 799, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:25.128504+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 67, "op": "m", "key": "3", "txid": 804, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.pending", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:25.27528+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 65, "op": "m", "key": "1", "txid": 804, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": "received", "source": "order.leased", "status": "leased", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:25.262587+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:04:25.371405+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 66, "op": "m", "key": "2", "txid": 804, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.scheduled", "status": "scheduled", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:25.263336+00:00", "processed_at": null, "next_attempt_at": "2100-01-01T00:00:00+00:00"}');
 
 
 --
@@ -25879,22 +25888,22 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "00:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:05.130328"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 360448, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:05.17631"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:04.756999"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 360448, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:04.022157"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 344064, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:03.455508"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 393216, "lanes": 2, "queue": "hooks", "views": ["public.ticket_doc"], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 0, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 1, "keep_processed": "100 years", "endpoints_failing": 1, "endpoints_disabled": 1, "oldest_pending_age": null}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 360448, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:01.217522"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "01:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.691542"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 376832, "lanes": 1, "queue": "outbox", "views": [], "failed": 0, "leased": 1, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 1, "awaiting_route": 0, "keep_processed": "01:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.336762"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "00:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:02.890533"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 360448, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:02.917791"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:02.651238"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 360448, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:02.075013"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 344064, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:01.675472"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 376832, "lanes": 2, "queue": "hooks", "views": ["public.ticket_doc"], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 0, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 1, "keep_processed": "100 years", "endpoints_failing": 1, "endpoints_disabled": 1, "oldest_pending_age": null}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 360448, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.532136"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "01:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.313046"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 376832, "lanes": 1, "queue": "outbox", "views": [], "failed": 0, "leased": 1, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 1, "awaiting_route": 0, "keep_processed": "01:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.170921"}');
 
 
 --
 -- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T14:37:24.331597+00:00", "finished_at": null, "rows_repaired": 0}');
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T15:04:25.13254+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -25979,8 +25988,8 @@ INSERT INTO public.room VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '966ba5a2-c9f4-4352-afe7-33f6afb6307d');
-INSERT INTO public.stock_all VALUES ('south', '4136a8e2-babb-463b-9b86-d9e5d4e7021d');
+INSERT INTO public.stock_all VALUES ('north', '4b6b2b6a-2806-4359-92e0-0a688c8dc9ed');
+INSERT INTO public.stock_all VALUES ('south', '325edac4-c985-40e5-b31b-28c461920464');
 
 
 --
@@ -26002,18 +26011,18 @@ INSERT INTO public.ticket VALUES (3, 'nobody');
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 14:37:23.780314+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 15:04:24.893579+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 14:37:18.879604+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 14:37:19.848787+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 14:37:19.857481+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 14:37:20.191063+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 14:37:21.523166+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 15:04:20.471084+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 15:04:22.528795+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 15:04:22.53429+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 15:04:22.742986+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 15:04:23.727842+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -26034,10 +26043,10 @@ INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 3, 'public.book_
 INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18360", "name": "public.orders", "epoch": "18360 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}, "members": {"18360": {"file": "18360", "name": "public.orders", "triggers": "766 766", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18366,orders_pkey}', -1690638304782218435);
 INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18501", "name": "shop.item", "epoch": "18501 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}, "members": {"18501": {"file": "18501", "name": "shop.item", "triggers": "774 774", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18507,item_pkey}', 4801194136417399678);
 INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.ticket_doc', 'public', 'ticket_doc', true, NULL, NULL, NULL, '{id}', true, '{id,owner}', '{id}', '{exact}', false, '{}', '{"oid": "18673", "name": "public.ticket_doc", "view": {"links": {}, "names": "35f9e827db2b729cbd462afedf3f5205", "query": "a694b2570bc2272e30fef8425d8a610c", "tables": {"4": {"oid": "18666", "name": "public.ticket", "epoch": "18666 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "owner": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}}}}, "ignored": {"4": []}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18676": "783"}, "functions": {}}, "functions": {}}, "epoch": "18673 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "owner": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}}, "members": {"18666": {"file": "18666", "name": "public.ticket", "triggers": "784 784", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 7, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18815", "name": "public.guest", "epoch": "18815 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "794"}}, "members": {"18815": {"file": "18815", "name": "public.guest", "triggers": "795 795", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18822,guest_pkey}', 3120665629844638431);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "794"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "794"}}, "members": {"18807": {"file": "18807", "name": "public.visit", "triggers": "801 801", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18814,visit_pkey}', -2289585615661341597);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (11, 7, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18823", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "cf3ff175d61a91a914698913f9b74114", "tables": {"5": {"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "794"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "794"}}}}, "ignored": {"5": ["photo"]}, "numbers": {"5": {"id": 1}}, "outdated": false, "versions": {"rules": {"18826": "794"}, "functions": {}}, "functions": {}}, "epoch": "18823 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "794"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "794"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "794"}}, "members": {"18807": {"file": "18807", "name": "public.visit", "triggers": "802 802", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (12, 8, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18971", "name": "public.room", "epoch": "18971 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "800"}}, "members": {"18971": {"file": "18971", "name": "public.room", "triggers": "803 803", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18975,room_pkey}', 2778831962488447545);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 7, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18815", "name": "public.guest", "epoch": "18815 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "793"}}, "members": {"18815": {"file": "18815", "name": "public.guest", "triggers": "794 794", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18822,guest_pkey}', 4216223980653536477);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "793"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "793"}}, "members": {"18807": {"file": "18807", "name": "public.visit", "triggers": "800 800", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18814,visit_pkey}', 8314101362773601464);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (11, 7, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18823", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "cf3ff175d61a91a914698913f9b74114", "tables": {"5": {"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "793"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "793"}}}}, "ignored": {"5": ["photo"]}, "numbers": {"5": {"id": 1}}, "outdated": false, "versions": {"rules": {"18826": "793"}, "functions": {}}, "functions": {}}, "epoch": "18823 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}}, "members": {"18807": {"file": "18807", "name": "public.visit", "triggers": "801 801", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (12, 8, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18971", "name": "public.room", "epoch": "18971 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "799"}}, "members": {"18971": {"file": "18971", "name": "public.room", "triggers": "802 802", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18975,room_pkey}', 7503722918226888905);
 
 
 --
@@ -26057,15 +26066,15 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, fals
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 14:37:20.24668+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 14:37:20.246946+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 15:04:22.779308+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 15:04:22.779451+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
 -- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 14:37:17.889206+00');
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 15:04:18.898417+00');
 
 
 --
@@ -26078,7 +26087,7 @@ INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 14:37:17.889206+00');
 -- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._copy_state VALUES (12, 12, '2027-01-04 14:37:24.328651+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+INSERT INTO rowpost._copy_state VALUES (12, 12, '2027-01-04 15:04:25.129795+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
 
 
 --
@@ -26090,26 +26099,26 @@ INSERT INTO rowpost._cut VALUES (3, 1028, true, NULL, NULL, NULL, 759);
 INSERT INTO rowpost._cut VALUES (4, 1043, true, NULL, NULL, NULL, 765);
 INSERT INTO rowpost._cut VALUES (5, 1048, true, NULL, NULL, NULL, 772);
 INSERT INTO rowpost._cut VALUES (6, 1051, true, NULL, NULL, NULL, 783);
-INSERT INTO rowpost._cut VALUES (7, 1060, true, NULL, NULL, NULL, 794);
-INSERT INTO rowpost._cut VALUES (8, 1063, true, NULL, NULL, NULL, 800);
-INSERT INTO rowpost._cut VALUES (9, 1064, true, NULL, NULL, NULL, 805);
-INSERT INTO rowpost._cut VALUES (2, 28, false, 7, 806, '{}', 806);
-INSERT INTO rowpost._cut VALUES (2, 68, true, NULL, NULL, NULL, 806);
+INSERT INTO rowpost._cut VALUES (7, 1060, true, NULL, NULL, NULL, 793);
+INSERT INTO rowpost._cut VALUES (8, 1063, true, NULL, NULL, NULL, 799);
+INSERT INTO rowpost._cut VALUES (9, 1064, true, NULL, NULL, NULL, 804);
+INSERT INTO rowpost._cut VALUES (2, 28, false, 7, 805, '{}', 805);
+INSERT INTO rowpost._cut VALUES (2, 68, true, NULL, NULL, NULL, 805);
 
 
 --
 -- Data for Name: _endpoint; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._endpoint VALUES ('37dd6267-8b4e-40ce-871f-9640ee6de40f', 6, 'ann', '1c0228ee-e84b-4c9e-8989-c0bcd10c9b4b', 'http://127.0.0.1:46637', 'whsec_1f4ygwOIrlkm2tuyYA3QH8i90cWoxiZKvOPRoubo7cw=', 'b25seS1pbi10aGUtdGVzdHMtZHVtcA==', '2027-01-05 14:37:21.762955+00', '{ticket_doc}', '{"X-Kept": "yes"}', false);
-INSERT INTO rowpost._endpoint VALUES ('9b75afb2-b988-475e-80bc-381e054286b9', 6, 'ben', '659fb43e-0689-4123-9a7a-7e3ac59f286e', 'http://127.0.0.1:46637', 'b25seS1pbi10aGUtdGVzdHMtZHVtcA==', NULL, NULL, '{ticket_doc}', '{"X-Kept": "yes"}', true);
+INSERT INTO rowpost._endpoint VALUES ('f4d3e2ac-4302-4a64-95d1-0c2f1c9b4498', 6, 'ann', '2fc07a61-01da-476c-9b52-937a507c39e2', 'http://127.0.0.1:35031', 'whsec_/9szM/W8yw+cI5ny8sCFG7J+aKcZULHHjYJmpjAyPtI=', 'b25seS1pbi10aGUtdGVzdHMtZHVtcA==', '2027-01-05 15:04:23.96484+00', '{ticket_doc}', '{"X-Kept": "yes"}', false);
+INSERT INTO rowpost._endpoint VALUES ('f9399b96-74c2-4d07-aec8-c7f3c15564a1', 6, 'ben', '289c226a-cf3f-4403-9fdd-e85ce5c57a66', 'http://127.0.0.1:35031', 'b25seS1pbi10aGUtdGVzdHMtZHVtcA==', NULL, NULL, '{ticket_doc}', '{"X-Kept": "yes"}', true);
 
 
 --
 -- Data for Name: _endpoint_health; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._endpoint_health VALUES ('37dd6267-8b4e-40ce-871f-9640ee6de40f', '1c0228ee-e84b-4c9e-8989-c0bcd10c9b4b', '2027-01-04 14:37:23.079291+00', '2027-01-04 14:37:23.079291+00', 'HTTP 503', NULL);
+INSERT INTO rowpost._endpoint_health VALUES ('f4d3e2ac-4302-4a64-95d1-0c2f1c9b4498', '2fc07a61-01da-476c-9b52-937a507c39e2', '2027-01-04 15:04:24.529487+00', '2027-01-04 15:04:24.529487+00', 'HTTP 503', NULL);
 
 
 --
@@ -26136,19 +26145,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 14:37:18.857885+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 14:37:18.858418+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 14:37:18.858482+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 14:37:18.858529+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 14:37:18.858578+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 14:37:19.068096+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 14:37:19.06814+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 14:37:19.068147+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 14:37:19.068151+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 14:37:19.068155+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.107991+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 14:37:19.245986+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 14:37:19.511438+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 14:37:19.533771+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:19.759455+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 14:37:19.246101+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 14:37:19.762173+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 15:04:20.442187+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 15:04:20.442977+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 15:04:20.443133+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 15:04:20.443264+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 15:04:20.443392+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 15:04:21.742503+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 15:04:21.742558+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 15:04:21.742568+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 15:04:21.742574+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 15:04:21.74258+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 15:04:22.056416+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 15:04:22.259112+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 15:04:22.274952+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:22.46176+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 15:04:22.05648+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 15:04:22.464386+00', NULL, false, NULL);
 
 
 --
@@ -26257,9 +26266,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 14:37:20.431364+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:20.913014+00', '{"actor": "ann"}', false, NULL);
-INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 14:37:20.432478+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:20.913014+00', '{"actor": "ann"}', false, NULL);
-INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 14:37:20.431951+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 14:37:20.913531+00', '{"actor": "ann"}', false, NULL);
+INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 15:04:22.904724+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:23.307594+00', '{"actor": "ann"}', false, NULL);
+INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 15:04:22.905659+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:23.307594+00', '{"actor": "ann"}', false, NULL);
+INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 15:04:22.905151+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 15:04:23.308176+00', '{"actor": "ann"}', false, NULL);
 
 
 --
@@ -26332,7 +26341,7 @@ INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (60, -8442179740007569386, 791, '2027-01-04 14:37:22.575111+00', 8, 38, 0, 'u', '"id"=>"3"', '"id"=>"3", "owner"=>"nobody"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 14:37:22.921348+00', NULL, false, 'nobody');
+INSERT INTO rowpost._history_6_1 VALUES (60, -8442179740007569386, 791, '2027-01-04 15:04:24.37053+00', 8, 38, 0, 'u', '"id"=>"3"', '"id"=>"3", "owner"=>"nobody"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 15:04:24.513518+00', NULL, false, 'nobody');
 
 
 --
@@ -26369,9 +26378,9 @@ INSERT INTO rowpost._history_6_1 VALUES (60, -8442179740007569386, 791, '2027-01
 -- Data for Name: _history_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_7_1 VALUES (61, 4062925141923223294, 794, '2027-01-04 14:37:23.493355+00', 9, 36, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:23.735393+00', NULL, false, NULL);
-INSERT INTO rowpost._history_7_1 VALUES (62, 4062925141923223294, 794, '2027-01-04 14:37:23.494858+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:23.735393+00', NULL, false, NULL);
-INSERT INTO rowpost._history_7_1 VALUES (63, 4062925141923223294, 794, '2027-01-04 14:37:23.495051+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 14:37:23.735393+00', NULL, false, NULL);
+INSERT INTO rowpost._history_7_1 VALUES (61, 4062925141923223294, 793, '2027-01-04 15:04:24.696458+00', 9, 36, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:24.866503+00', NULL, false, NULL);
+INSERT INTO rowpost._history_7_1 VALUES (62, 4062925141923223294, 793, '2027-01-04 15:04:24.697707+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:24.866503+00', NULL, false, NULL);
+INSERT INTO rowpost._history_7_1 VALUES (63, 4062925141923223294, 793, '2027-01-04 15:04:24.697852+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:24.866503+00', NULL, false, NULL);
 
 
 --
@@ -26640,9 +26649,9 @@ INSERT INTO rowpost._open_view_part VALUES (11, 1, 63);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 14:37:19.245438+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 15:37:19.444396+00', NULL, 'error', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 14:37:19.245796+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 14:37:19.258413+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 15:04:22.056095+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 16:04:22.216349+00', NULL, 'error', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 15:04:22.056349+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 15:04:22.067524+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -26661,32 +26670,32 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 14:37:20.43202+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 14:37:20.432478+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 14:37:20.431951+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 14:37:20.431364+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 14:37:20.968449+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 15:04:22.905212+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 15:04:22.905659+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 15:04:22.905151+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 15:04:22.904724+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 15:04:23.346561+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 14:37:21.172653+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 15:28:00.589624+00', NULL, 'missing_row', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 15:04:23.489411+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 15:55:02.822688+00', NULL, 'missing_row', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (59, 6999638975676986862, 791, '2027-01-04 14:37:22.575078+00', 8, 35, 0, 'u', '"id"=>"2"', '"id"=>"2", "owner"=>"ben"', NULL, NULL, 0, 'its endpoint is disabled', 'failed', NULL, NULL, 'endpoint_disabled', false, 'ben', NULL, NULL, 'a disabled endpoint', '', NULL);
-INSERT INTO rowpost._parked_6 VALUES (58, 5108963617193654165, 791, '2027-01-04 14:37:22.574693+00', 8, 35, 1, 'u', '"id"=>"1"', '"id"=>"1", "owner"=>"ann"', NULL, NULL, 0, 'its route is down: HTTP 503', 'retrying', '2027-01-04 14:37:28.067807+00', NULL, 'route_down', false, 'ann', NULL, NULL, 'HTTP 503', 'Tell the endpoint''s owner', NULL);
+INSERT INTO rowpost._parked_6 VALUES (59, 6999638975676986862, 791, '2027-01-04 15:04:24.370512+00', 8, 35, 0, 'u', '"id"=>"2"', '"id"=>"2", "owner"=>"ben"', NULL, NULL, 0, 'its endpoint is disabled', 'failed', NULL, NULL, 'endpoint_disabled', false, 'ben', NULL, NULL, 'a disabled endpoint', '', NULL);
+INSERT INTO rowpost._parked_6 VALUES (58, 5108963617193654165, 791, '2027-01-04 15:04:24.370329+00', 8, 35, 1, 'u', '"id"=>"1"', '"id"=>"1", "owner"=>"ann"', NULL, NULL, 0, 'its route is down: HTTP 503', 'retrying', '2027-01-04 15:04:29.520881+00', NULL, 'route_down', false, 'ann', NULL, NULL, 'HTTP 503', 'Tell the endpoint''s owner', NULL);
 
 
 --
 -- Data for Name: _parked_7; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_7 VALUES (63, 4062925141923223294, 794, '2027-01-04 14:37:23.495051+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 14:37:23.804597+00', NULL, 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_7 VALUES (63, 4062925141923223294, 793, '2027-01-04 15:04:24.697852+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 15:04:24.908797+00', NULL, 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -26699,7 +26708,7 @@ INSERT INTO rowpost._parked_7 VALUES (63, 4062925141923223294, 794, '2027-01-04 
 -- Data for Name: _parked_9; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_9 VALUES (65, 8680131335536356089, 805, '2027-01-04 14:37:24.671473+00', NULL, 49, 0, 'm', '"key"=>"1"', '"type"=>"order.leased", "payload"=>"{}"', NULL, NULL, 0, NULL, 'leased', NULL, NULL, 'received', false, NULL, '9-65-0-27d52449275f8dae', '2027-01-04 14:37:24.786718+00', NULL, NULL, NULL);
+INSERT INTO rowpost._parked_9 VALUES (65, 8680131335536356089, 804, '2027-01-04 15:04:25.262587+00', NULL, 49, 0, 'm', '"key"=>"1"', '"type"=>"order.leased", "payload"=>"{}"', NULL, NULL, 0, NULL, 'leased', NULL, NULL, 'received', false, NULL, '9-65-0-1e99d60855db91b7', '2027-01-04 15:04:25.371405+00', NULL, NULL, NULL);
 
 
 --
@@ -26718,10 +26727,10 @@ INSERT INTO rowpost._parked_9 VALUES (65, 8680131335536356089, 805, '2027-01-04 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 14:37:19.797317+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 14:37:19.801927+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 14:37:19.802914+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 14:37:19.825434+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 15:04:22.492432+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 15:04:22.496811+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 15:04:22.497849+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 15:04:22.511388+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -26746,13 +26755,13 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -5837441804888837052, 756, '2027-01-04 14:37:19.827793+00', 3, 72, 0, 'c', '"sku"=>"4136a8e2-babb-463b-9b86-d9e5d4e7021d", "shop"=>"south"', '"sku"=>"4136a8e2-babb-463b-9b86-d9e5d4e7021d", "shop"=>"south"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 14:37:19.912034+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 14:37:19.912198+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 14:37:19.912458+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 14:37:19.9125+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 14:37:19.912552+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 14:37:19.912591+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -8050516122533145637, 756, '2027-01-04 15:04:22.512418+00', 3, 72, 1, 'c', '"sku"=>"325edac4-c985-40e5-b31b-28c461920464", "shop"=>"south"', '"sku"=>"325edac4-c985-40e5-b31b-28c461920464", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 15:04:22.562349+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 15:04:22.562444+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 15:04:22.56263+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 15:04:22.562669+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 15:04:22.562714+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 15:04:22.56275+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
 
 
 --
@@ -26777,8 +26786,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 14:37:20.222186+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 14:37:20.237306+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 15:04:22.765122+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 15:04:22.772451+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -26803,7 +26812,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 14:37:20.973269+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 15:04:23.351269+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -26828,8 +26837,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 14:37:21.543587+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 14:37:21.543683+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 15:04:23.75056+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 15:04:23.7506+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -26902,7 +26911,7 @@ INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-
 -- Data for Name: _pending_8_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_8_1 VALUES (64, 3111471818978591296, 800, '2027-01-04 14:37:24.327146+00', 12, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_8_1 VALUES (64, 3111471818978591296, 799, '2027-01-04 15:04:25.128504+00', 12, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -26927,7 +26936,7 @@ INSERT INTO rowpost._pending_8_1 VALUES (64, 3111471818978591296, 800, '2027-01-
 -- Data for Name: _pending_9_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_9_1 VALUES (67, 115675922791092696, 805, '2027-01-04 14:37:24.69117+00', NULL, 50, 0, 'm', '"key"=>"3"', '"type"=>"order.pending", "payload"=>"{}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_9_1 VALUES (67, 115675922791092696, 804, '2027-01-04 15:04:25.27528+00', NULL, 50, 0, 'm', '"key"=>"3"', '"type"=>"order.pending", "payload"=>"{}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -26953,15 +26962,15 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 7)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '5e106501-fe85-4669-b755-8eca7434c0de', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'dc649f61-55aa-462e-9990-d35b2911bd19', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '3218f706-d052-4cd2-8d88-c192e0b1f49c', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'efc23c94-db31-494a-9a18-49eab7c482ab', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '2e09bf90-3a7e-4d48-9b1c-6b4ad00c091c', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'hooks', 'f3e400be-c473-4f7d-a7e6-f8458a618e73', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'defaults', '85a3b82a-dcaf-458d-8c21-076a0f90f5e2', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (8, 'repairs', 'ce99a5c6-c31f-4d44-bf05-c0689785bb0c', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (9, 'outbox', '1c2cc5e0-fd24-4820-943a-7ad073128451', 1, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '3ca5e83b-927d-404f-9ae2-c20a9864c8d8', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b868b50d-5aae-4dfa-970c-c58f4fd6d301', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '51f8c0c8-98c0-409d-979e-06aec380c3f3', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '1eb48800-f9ea-4291-bfb4-38b6a77eab8c', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '4c746d75-f857-4fb7-800a-b99d7372729d', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'hooks', '6997ad60-fa65-46ff-acff-b8ce8dd5c696', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'defaults', 'cecb6185-12c4-4111-99ba-93bb8f9977b3', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (8, 'repairs', '058ecbe1-c977-4440-87f8-28e5de2ce143', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (9, 'outbox', 'cdbd5e3a-e179-4668-a7c1-e3c05c195ca4', 1, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
 
 
 --
@@ -26977,7 +26986,7 @@ INSERT INTO rowpost._remembered VALUES (8, '\x4e07408562bedb8b60ce05c1decfe3ad16
 -- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 8, 12, 'repair', 'the queue was purged', '{5924170686871949481,-5477612142575159959}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 14:37:24.331597+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 14:37:24.331597+00', NULL);
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 8, 12, 'repair', 'the queue was purged', '{6679986384453013423,1033709478436485682}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 15:04:25.132539+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 15:04:25.13254+00', NULL);
 
 
 --
@@ -26990,8 +26999,8 @@ INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 8, 12, 'repair', 
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 14:37:20.968017+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 7, '2027-01-04 14:37:23.797253+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 15:04:23.346286+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 7, '2027-01-04 15:04:24.904676+00', true);
 
 
 --
@@ -27052,7 +27061,7 @@ INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 7, '2027-01-04 14
 -- Data for Name: _scheduled_9; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._scheduled_9 VALUES (66, -1159030545924783614, 805, '2027-01-04 14:37:24.676816+00', NULL, 52, 0, 'm', '"key"=>"2"', '"type"=>"order.scheduled", "payload"=>"{}"', NULL, NULL, NULL, '2100-01-01 00:00:00+00');
+INSERT INTO rowpost._scheduled_9 VALUES (66, -1159030545924783614, 804, '2027-01-04 15:04:25.263336+00', NULL, 52, 0, 'm', '"key"=>"2"', '"type"=>"order.scheduled", "payload"=>"{}"', NULL, NULL, NULL, '2100-01-01 00:00:00+00');
 
 
 --
@@ -27109,87 +27118,87 @@ INSERT INTO rowpost._seen_definition VALUES (12, 'not_null', '', '53c578c2-1d13-
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 14:37:18.616549+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 14:37:18.619223+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 14:37:18.621404+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 14:37:18.623883+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 14:37:18.626029+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 14:37:18.628594+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 14:37:18.634975+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 14:37:18.637866+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 14:37:18.640364+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 14:37:18.710034+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 14:37:18.712412+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 14:37:18.714932+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 14:37:18.717547+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 14:37:18.719994+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 14:37:18.722438+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 14:37:18.724895+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 14:37:18.727127+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 14:37:18.729621+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 14:37:19.969087+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 14:37:19.971427+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 14:37:19.97388+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 14:37:19.977213+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 14:37:19.980161+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 14:37:19.982976+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 14:37:19.985785+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 14:37:19.989125+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 14:37:19.992178+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 14:37:20.300792+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 14:37:20.304496+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 14:37:20.308091+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 14:37:20.31157+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 14:37:20.323804+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 14:37:20.328489+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 14:37:20.331961+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 14:37:20.335126+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 14:37:20.338654+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 14:37:21.015946+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 14:37:21.018966+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 14:37:21.021399+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 14:37:21.023984+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 14:37:21.026692+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 14:37:21.029702+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 14:37:21.032466+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 14:37:21.034749+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 14:37:21.037157+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 14:37:21.586406+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 14:37:21.589413+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 14:37:21.59247+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 14:37:21.595485+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 14:37:21.598008+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 14:37:21.60093+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 14:37:21.603863+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 14:37:21.606726+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 14:37:21.609089+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 14:37:23.264094+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 14:37:23.270665+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 14:37:23.279916+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 14:37:23.288509+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 14:37:23.29832+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 14:37:23.304492+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 14:37:23.320381+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 14:37:23.328083+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 14:37:23.336123+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 1, '2027-01-04 14:37:24.160104+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 2, '2027-01-04 14:37:24.168065+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 3, '2027-01-04 14:37:24.17942+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 1, '2027-01-04 14:37:24.188262+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 2, '2027-01-04 14:37:24.196427+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 3, '2027-01-04 14:37:24.204121+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 4, '2027-01-04 14:37:24.212131+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 5, '2027-01-04 14:37:24.21847+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 6, '2027-01-04 14:37:24.229655+00');
-INSERT INTO rowpost._segment VALUES (9, 'pending', 1, '2027-01-04 14:37:24.445224+00');
-INSERT INTO rowpost._segment VALUES (9, 'pending', 2, '2027-01-04 14:37:24.46003+00');
-INSERT INTO rowpost._segment VALUES (9, 'pending', 3, '2027-01-04 14:37:24.467896+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 1, '2027-01-04 14:37:24.476157+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 2, '2027-01-04 14:37:24.484034+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 3, '2027-01-04 14:37:24.489803+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 4, '2027-01-04 14:37:24.504116+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 5, '2027-01-04 14:37:24.51403+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 6, '2027-01-04 14:37:24.528122+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 15:04:19.981784+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 15:04:19.985058+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 15:04:19.98828+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 15:04:19.992313+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 15:04:19.995748+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 15:04:19.999317+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 15:04:20.003091+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 15:04:20.006586+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 15:04:20.01013+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 15:04:20.097302+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 15:04:20.100625+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 15:04:20.103942+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 15:04:20.107582+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 15:04:20.110985+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 15:04:20.114399+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 15:04:20.118116+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 15:04:20.121734+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 15:04:20.125215+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 15:04:22.598365+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 15:04:22.600134+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 15:04:22.601707+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 15:04:22.603735+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 15:04:22.605496+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 15:04:22.60728+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 15:04:22.60916+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 15:04:22.610862+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 15:04:22.612666+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 15:04:22.813594+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 15:04:22.815548+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 15:04:22.818186+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 15:04:22.820817+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 15:04:22.823133+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 15:04:22.825238+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 15:04:22.827225+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 15:04:22.82939+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 15:04:22.831321+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 15:04:23.388476+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 15:04:23.390466+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 15:04:23.392239+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 15:04:23.394141+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 15:04:23.395859+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 15:04:23.397635+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 15:04:23.399479+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 15:04:23.401282+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 15:04:23.403112+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 15:04:23.785457+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 15:04:23.78806+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 15:04:23.790498+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 15:04:23.793477+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 15:04:23.796052+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 15:04:23.798671+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 15:04:23.801623+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 15:04:23.804376+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 15:04:23.80675+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 15:04:24.589412+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 15:04:24.591709+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 15:04:24.593818+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 15:04:24.596295+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 15:04:24.598725+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 15:04:24.601172+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 15:04:24.603461+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 15:04:24.605669+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 15:04:24.607814+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 1, '2027-01-04 15:04:25.042807+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 2, '2027-01-04 15:04:25.044984+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 3, '2027-01-04 15:04:25.046985+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 1, '2027-01-04 15:04:25.049785+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 2, '2027-01-04 15:04:25.052535+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 3, '2027-01-04 15:04:25.055222+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 4, '2027-01-04 15:04:25.057729+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 5, '2027-01-04 15:04:25.060249+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 6, '2027-01-04 15:04:25.062913+00');
+INSERT INTO rowpost._segment VALUES (9, 'pending', 1, '2027-01-04 15:04:25.179498+00');
+INSERT INTO rowpost._segment VALUES (9, 'pending', 2, '2027-01-04 15:04:25.18196+00');
+INSERT INTO rowpost._segment VALUES (9, 'pending', 3, '2027-01-04 15:04:25.184207+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 1, '2027-01-04 15:04:25.186695+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 2, '2027-01-04 15:04:25.189316+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 3, '2027-01-04 15:04:25.191709+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 4, '2027-01-04 15:04:25.194243+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 5, '2027-01-04 15:04:25.196575+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 6, '2027-01-04 15:04:25.198905+00');
 
 
 --
@@ -27214,16 +27223,16 @@ INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (12, 12, 0, '{"key": [
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, 'f8b93e64-8b6c-411e-b4f1-e303b9774125');
+INSERT INTO rowpost._since_crash VALUES (true, '4e3423dd-49db-4517-94a4-f999b3bdc65b');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (38, '2027-01-04 14:37:20.242287+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
-INSERT INTO rowpost._stale VALUES (39, '2027-01-04 14:37:20.242287+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
-INSERT INTO rowpost._stale VALUES (41, '2027-01-04 14:37:20.243122+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (38, '2027-01-04 15:04:22.775704+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (39, '2027-01-04 15:04:22.775704+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
+INSERT INTO rowpost._stale VALUES (41, '2027-01-04 15:04:22.776436+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
 
 
 --
@@ -27237,14 +27246,14 @@ INSERT INTO rowpost._subscription OVERRIDING SYSTEM VALUE VALUES (1, 9, 'order.*
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (3790719610429723119, 3, 'it was captured', '2027-01-04 14:37:18.848511+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (8384817392912377302, 3, 'the queue was purged', '2027-01-04 14:37:18.864543+00', 'extra_rows');
-INSERT INTO rowpost._suspicion VALUES (-6194373737983880535, 4, 'it was captured', '2027-01-04 14:37:19.877414+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-8921159243370614735, 5, 'it was captured', '2027-01-04 14:37:20.094232+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (1259553343736700832, 10, 'it was captured', '2027-01-04 14:37:23.86241+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (4299580166647580737, 11, 'it was captured', '2027-01-04 14:37:24.012139+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (5924170686871949481, 12, 'it was captured', '2027-01-04 14:37:24.314385+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-5477612142575159959, 12, 'the queue was purged', '2027-01-04 14:37:24.325612+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-5150632454241820414, 3, 'it was captured', '2027-01-04 15:04:20.426263+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-8241245226965606142, 3, 'the queue was purged', '2027-01-04 15:04:20.453498+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-7503480502866745373, 4, 'it was captured', '2027-01-04 15:04:22.545765+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-8067685258967483983, 5, 'it was captured', '2027-01-04 15:04:22.681262+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-1776528833343134078, 10, 'it was captured', '2027-01-04 15:04:24.932571+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-7579483171792326914, 11, 'it was captured', '2027-01-04 15:04:24.983755+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (6679986384453013423, 12, 'it was captured', '2027-01-04 15:04:25.118543+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (1033709478436485682, 12, 'the queue was purged', '2027-01-04 15:04:25.127128+00', 'extra_rows');
 
 
 --
@@ -27279,198 +27288,198 @@ INSERT INTO rowpost._view VALUES (11, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 14:37:20.209547+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 14:37:20.234606+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 15:04:22.758786+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 15:04:22.770886+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 14:37:17.496247', 53, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 14:37:17.496247', 29, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 14:37:17.496247', 28, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -1310562247, 'postgres', '2027-01-04 14:37:17.496247', 95, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn ack', 'SQL', 'functions/api/R__fn_ack.sql', -582317809, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1536244967, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1880535863, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 1331155777, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -744073139, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel', 'SQL', 'functions/api/R__fn_cancel.sql', -1956088625, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1588153145, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn change endpoint', 'SQL', 'functions/endpoint/R__fn_change_endpoint.sql', 865171039, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -1428882291, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 14:37:17.496247', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn check endpoint', 'SQL', 'functions/endpoint/R__fn_check_endpoint.sql', 723168791, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn consumers', 'SQL', 'functions/outbox/R__fn_consumers.sql', 1316789066, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1757670228, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -2012014907, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1076721008, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -2051396455, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', -24577072, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 795251223, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn endpoints in claims', 'SQL', 'functions/endpoint/R__fn_endpoints_in_claims.sql', -1836154322, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn event json', 'SQL', 'functions/outbox/R__fn_event_json.sql', -19261805, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', 484470450, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2055479857, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1201116396, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -519746802, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 1618577177, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -826808200, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn leases', 'SQL', 'functions/outbox/R__fn_leases.sql', -1354197984, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 14:37:17.496247', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn maintain', 'SQL', 'functions/api/R__fn_maintain.sql', -640311356, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn next events', 'SQL', 'functions/outbox/R__fn_next_events.sql', 1156811541, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', -2125105015, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 300108578, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -1394112431, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1642476912, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn problems of endpoints', 'SQL', 'functions/endpoint/R__fn_problems_of_endpoints.sql', -679634214, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', 1432762157, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 2075912441, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 916211502, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 1632292385, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn publish', 'SQL', 'functions/api/R__fn_publish.sql', 922386360, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn receive', 'SQL', 'functions/api/R__fn_receive.sql', -1445925029, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 531178551, 'postgres', '2027-01-04 14:37:17.496247', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn remember', 'SQL', 'functions/view/R__fn_remember.sql', -790197222, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1537986902, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -995904190, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', -1678014636, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn route events', 'SQL', 'functions/endpoint/R__fn_route_events.sql', 1901451125, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', 1581547392, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1136409221, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn set endpoint', 'SQL', 'functions/endpoint/R__fn_set_endpoint.sql', 1210252391, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn subscribe', 'SQL', 'functions/api/R__fn_subscribe.sql', -2146211447, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 99951861, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn timers', 'SQL', 'functions/outbox/R__fn_timers.sql', 1825297433, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn to row', 'SQL', 'functions/api/R__fn_to_row.sql', -764547277, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn type patterns', 'SQL', 'functions/outbox/R__fn_type_patterns.sql', -1613068376, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -94755666, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (163, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (164, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -219667913, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (165, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 2083443961, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (166, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (167, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (168, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 14:37:17.496247', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (169, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (170, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (171, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (172, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (173, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 14:37:17.496247', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (174, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (175, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (176, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 14:37:17.496247', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (177, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1077941881, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (178, NULL, 'view endpoints', 'SQL', 'views/R__view_endpoints.sql', -842993023, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (179, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1754769972, 'postgres', '2027-01-04 14:37:17.496247', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (180, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (181, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (182, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 875795706, 'postgres', '2027-01-04 14:37:17.496247', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (183, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 14:37:17.496247', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (184, NULL, 'view subscriptions', 'SQL', 'views/R__view_subscriptions.sql', 83712738, 'postgres', '2027-01-04 14:37:17.496247', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 15:04:18.318748', 62, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 15:04:18.318748', 45, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 15:04:18.318748', 36, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -1310562247, 'postgres', '2027-01-04 15:04:18.318748', 123, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn ack', 'SQL', 'functions/api/R__fn_ack.sql', -582317809, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1536244967, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 15:04:18.318748', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1880535863, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 1331155777, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -744073139, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel', 'SQL', 'functions/api/R__fn_cancel.sql', -1956088625, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 15:04:18.318748', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1588153145, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn change endpoint', 'SQL', 'functions/endpoint/R__fn_change_endpoint.sql', 865171039, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -1428882291, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 15:04:18.318748', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn check endpoint', 'SQL', 'functions/endpoint/R__fn_check_endpoint.sql', 723168791, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn consumers', 'SQL', 'functions/outbox/R__fn_consumers.sql', 1316789066, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1757670228, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -2012014907, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1076721008, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -2051396455, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', -24577072, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 795251223, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn endpoints in claims', 'SQL', 'functions/endpoint/R__fn_endpoints_in_claims.sql', -1836154322, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn event json', 'SQL', 'functions/outbox/R__fn_event_json.sql', -19261805, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', 484470450, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2055479857, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1201116396, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -519746802, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 1618577177, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -826808200, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn leases', 'SQL', 'functions/outbox/R__fn_leases.sql', 199011167, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 15:04:18.318748', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn maintain', 'SQL', 'functions/api/R__fn_maintain.sql', -640311356, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn next events', 'SQL', 'functions/outbox/R__fn_next_events.sql', 1156811541, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', -2125105015, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 300108578, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -1394112431, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1642476912, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn problems of endpoints', 'SQL', 'functions/endpoint/R__fn_problems_of_endpoints.sql', -679634214, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', 1432762157, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 2075912441, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 916211502, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 1632292385, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn publish', 'SQL', 'functions/api/R__fn_publish.sql', 922386360, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 15:04:18.318748', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn receive', 'SQL', 'functions/api/R__fn_receive.sql', -1445925029, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 531178551, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn remember', 'SQL', 'functions/view/R__fn_remember.sql', -790197222, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1537986902, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -995904190, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', -1678014636, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn route events', 'SQL', 'functions/endpoint/R__fn_route_events.sql', 1901451125, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', 1581547392, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1136409221, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn set endpoint', 'SQL', 'functions/endpoint/R__fn_set_endpoint.sql', -433304026, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn subscribe', 'SQL', 'functions/api/R__fn_subscribe.sql', -2146211447, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 99951861, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn timers', 'SQL', 'functions/outbox/R__fn_timers.sql', 1825297433, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn to row', 'SQL', 'functions/api/R__fn_to_row.sql', -764547277, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn type patterns', 'SQL', 'functions/outbox/R__fn_type_patterns.sql', -1613068376, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -94755666, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (163, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (164, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -219667913, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (165, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 2083443961, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (166, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (167, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (168, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 15:04:18.318748', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (169, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (170, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (171, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (172, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (173, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (174, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (175, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (176, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (177, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1077941881, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (178, NULL, 'view endpoints', 'SQL', 'views/R__view_endpoints.sql', -842993023, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (179, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1754769972, 'postgres', '2027-01-04 15:04:18.318748', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (180, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (181, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (182, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 875795706, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (183, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (184, NULL, 'view subscriptions', 'SQL', 'views/R__view_subscriptions.sql', 83712738, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
 
 
 --
@@ -27757,7 +27766,7 @@ SELECT pg_catalog.setval('rowpost._received_8', 1, false);
 -- Name: _received_9; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._received_9', 1799073445, true);
+SELECT pg_catalog.setval('rowpost._received_9', 1799075065, true);
 
 
 --
