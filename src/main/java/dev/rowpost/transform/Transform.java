@@ -3,7 +3,6 @@ package dev.rowpost.transform;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Failure;
@@ -78,7 +77,7 @@ public final class Transform {
         Function<JsonNode, byte[]> write = value -> JsonValues.write(value).getBytes(UTF_8);
         boolean hidesBefore = routesAreCustomers && event.op() == Op.UPDATE && hadOtherRoute(input, route);
         if (hidesBefore) {
-            ((ObjectNode) input.json()).putNull("before");
+            UpdateJson.hideBefore(input.json());
         }
         return Optional.of(new TransformedEvent(
                 event,
@@ -93,13 +92,10 @@ public final class Transform {
 
     /** Whether the row as it was would have gone elsewhere, or nowhere. */
     private boolean hadOtherRoute(Input update, @Nullable String route) {
-        JsonNode before = update.json().path("before");
-        if (!before.isObject()) {
+        if (!update.json().path("before").isObject()) {
             return false;
         }
-        ObjectNode unchanged = ((ObjectNode) update.json()).objectNode();
-        unchanged.setAll((ObjectNode) update.json());
-        unchanged.set("after", before);
+        JsonNode unchanged = UpdateJson.unchanged(update.json());
         try {
             return !Objects.equals(route, part("route", new Input(unchanged, update.bytes()), Transform::route));
         } catch (EventRejectedException e) {

@@ -39,7 +39,8 @@ final class EndpointState {
         assertThat(db.lines("SELECT route, state, waiting FROM rowpost.endpoints ORDER BY route"))
                 .containsExactly("ann|failing|1", "ben|disabled|1");
         Receiver receiver = db.closeLater(Receiver.start());
-        String move = "SELECT rowpost.set_endpoint('hooks', route, ? || route, NULL, NULL, headers) FROM rowpost._endpoint";
+        String move =
+                "SELECT rowpost.set_endpoint('hooks', route, ? || route, NULL, NULL, headers) FROM rowpost._endpoint";
         db.run(move, receiver.url() + "/")
                 .run("SELECT rowpost.enable_endpoint('hooks', 'ben'); DELETE FROM ticket WHERE id = 1");
         Workers.open(db, "hooks", sink(), ROUTED).drain();
