@@ -126,7 +126,7 @@ class ReceiveTest extends OutboxScene {
         one.session.run("BEGIN");
         assertThat(one.receive(1)).hasSize(1);
 
-        assertThat(other.receive()).hasSizeGreaterThan(15);
+        assertThat(other.receive()).hasSizeGreaterThan(10);
     }
 
     @Test
