@@ -60,10 +60,6 @@ public final class ClaimPlanner {
     private boolean backlog;
     private boolean lastTookAnswers;
 
-    public ClaimPlanner(int maxSize, long maxBytes, Duration claimTimeout, boolean hasEndpoints) {
-        this(maxSize, maxBytes, claimTimeout, hasEndpoints, false);
-    }
-
     /** For a sink that wants large batches, claims start at their full size, and are never made smaller to share a backlog. */
     public ClaimPlanner(
             int maxSize, long maxBytes, Duration claimTimeout, boolean hasEndpoints, boolean wantsLargeBatches) {

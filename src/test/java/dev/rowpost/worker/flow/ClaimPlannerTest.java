@@ -17,7 +17,7 @@ class ClaimPlannerTest {
     private static final int LANES = 16;
     private static final ClaimedEvent EVENT = new ClaimedEvent(1, 1, (short) 0, "", 0, 1, 1, null, null);
 
-    private final ClaimPlanner planner = new ClaimPlanner(10_000, 8 << 20, Duration.ofSeconds(30), false);
+    private final ClaimPlanner planner = new ClaimPlanner(10_000, 8 << 20, Duration.ofSeconds(30), false, false);
 
     private static List<Lane> lanes(ClaimPlan plan, int crashes) {
         return plan.laneOrder().stream()
