@@ -224,18 +224,18 @@ BEGIN
             $sql$, suffix);
         CONTINUE WHEN suffix = '';
         EXECUTE format($sql$
-            DROP INDEX rowpost._parked%1$s_next_attempt_at_idx;
-            CREATE INDEX ON rowpost._parked%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
+            DROP INDEX rowpost._parked%1$s_next_attempt_at_idx, rowpost._parked%1$s_lane_key_hash_idx;
+            CREATE INDEX ON rowpost._parked%1$s (lane, next_attempt_at, id);
             CREATE INDEX ON rowpost._parked%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
             CREATE INDEX ON rowpost._parked%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');
             CREATE INDEX ON rowpost._parked%1$s (key_hash) WHERE status = 'leased';
-            CREATE INDEX ON rowpost._parked%1$s (key_hash) WHERE reason IN ('behind_key', 'replay');
+            CREATE INDEX ON rowpost._parked%1$s (key_hash) WHERE reason = 'behind_key';
             $sql$, suffix);
     END LOOP;
 END $$;
 
 -- The outbox. The functions in db/functions/outbox explain these.
-DROP FUNCTION IF EXISTS rowpost._emitter, rowpost._privileges, rowpost._replay_step;
+DROP FUNCTION IF EXISTS rowpost._emitter, rowpost._privileges, rowpost._replay_step, rowpost._try_lock_lanes;
 CREATE TABLE rowpost._scheduled (LIKE rowpost._pending INCLUDING DEFAULTS, deliver_at timestamptz NOT NULL); -- a template, like _pending
 ALTER TABLE rowpost._scheduled DROP IF EXISTS attempts, DROP IF EXISTS last_error;
 DO $$

@@ -135,7 +135,8 @@ BEGIN
             SELECT id, reason FROM _parked_%1$s WHERE key_hash BETWEEN hash AND hash AND id NOT IN (SELECT unnest($2))
             ORDER BY key_hash, id LIMIT 1
         ) first
-        -- Mostly none is parked, and one pass over the index finds that out far sooner than a search for each key.
-        WHERE (SELECT key_hash FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) ORDER BY key_hash LIMIT 1) IS NOT NULL
+        -- Mostly no other is parked, and one pass over the index finds that out far sooner than a search for each key.
+        WHERE (SELECT key_hash FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND id NOT IN (SELECT unnest($2))
+            ORDER BY key_hash LIMIT 1) IS NOT NULL
         $sql$ END, queue_id) USING hashes, claimed;
 END $$;

@@ -1,19 +1,19 @@
 -- Whoever changes the state of a lane's events has locked the lane's row.
 
--- Locks those of these lanes that are free, and returns them. The update keeps the trace of a crashed claim, which the lock
--- overwrites, and makes an operator with an older snapshot fail (see _lock_lanes_of).
-CREATE OR REPLACE FUNCTION rowpost._try_lock_lanes(queue_id integer, lanes smallint[]) RETURNS smallint[]
+-- Locks those of these lanes that are free, or the first "most" of them, and returns them in the same order. The update keeps the trace
+-- of a crashed claim, which the lock overwrites, and makes an operator with an older snapshot fail (see _lock_lanes_of).
+CREATE OR REPLACE FUNCTION rowpost._try_lock_lanes(queue_id integer, lanes smallint[], most integer DEFAULT NULL) RETURNS smallint[]
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     EXECUTE format($sql$
         WITH locked AS (
-            SELECT lane, xmax AS holder FROM _lane_%1$s WHERE lane = ANY ($1) FOR UPDATE SKIP LOCKED
+            SELECT lane, xmax AS holder FROM _lane_%1$s WHERE lane = ANY ($1) ORDER BY array_position($1, lane) LIMIT $2 FOR UPDATE SKIP LOCKED
         ), touched AS (
             UPDATE _lane_%1$s SET abandoned = abandoned OR lane IN (SELECT lane FROM locked WHERE _was_abandoned(holder))
             WHERE lane IN (SELECT lane FROM locked)
         )
         SELECT ARRAY(SELECT lane FROM locked)
-    $sql$, queue_id) INTO lanes USING lanes;
+    $sql$, queue_id) INTO lanes USING lanes, most;
     RETURN lanes;
 END $$;
 

@@ -86,6 +86,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     lanes smallint[] := ARRAY(SELECT DISTINCT split_part(unnest(receipts), '-', 3));
     hashes bigint[];
+    replaying boolean;
     any_held boolean;
 BEGIN
     EXECUTE format('SELECT ARRAY(SELECT lane FROM _lane_%s WHERE lane = ANY ($1) FOR UPDATE SKIP LOCKED)', queue_id) INTO lanes USING lanes;
@@ -93,7 +94,8 @@ BEGIN
         RETURN 0;
     END IF;
     condition := format('%s AND lane + 0 = ANY (%L)', condition, lanes);
-    IF EXISTS (SELECT FROM _replay r WHERE r.queue_id = _mark_received.queue_id) THEN
+    replaying := EXISTS (SELECT FROM _replay r WHERE r.queue_id = _mark_received.queue_id);
+    IF replaying THEN
         -- A replay has put older events before it. It is sent again after those, so that its key doesn't end at an old value.
         EXECUTE format($sql$
             WITH held AS (
@@ -107,9 +109,9 @@ BEGIN
     hashes := hashes || _end_parked(queue_id, quote_literal('p'), condition, receipts);
     -- Mostly no key holds an event, and one pass over a small index shows that.
     EXECUTE format($sql$
-        SELECT true FROM _parked_%s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND reason IN ('behind_key', 'replay') LIMIT 1
+        SELECT true FROM _parked_%s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND reason = 'behind_key' LIMIT 1
         $sql$, queue_id) INTO any_held USING hashes;
-    IF any_held THEN
+    IF any_held OR replaying THEN
         PERFORM _release(queue_id, hashes, 1, per_listing => 1), _touch_lanes(queue_id, lanes);
     END IF;
     RETURN cardinality(hashes);

@@ -12,12 +12,11 @@ BEGIN
         CREATE INDEX ON _pending_%1$s (part, abs(lane), id);
         CREATE TABLE rowpost._parked_%1$s (LIKE _parked INCLUDING DEFAULTS INCLUDING CONSTRAINTS, PRIMARY KEY (id));
         CREATE INDEX ON _parked_%1$s (key_hash, id);
-        CREATE INDEX ON _parked_%1$s (lane, key_hash);
-        CREATE INDEX ON _parked_%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
+        CREATE INDEX ON _parked_%1$s (lane, next_attempt_at, id);
         CREATE INDEX ON _parked_%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');
         CREATE INDEX ON _parked_%1$s (key_hash) WHERE status = 'leased';
-        CREATE INDEX ON _parked_%1$s (key_hash) WHERE reason IN ('behind_key', 'replay');
+        CREATE INDEX ON _parked_%1$s (key_hash) WHERE reason = 'behind_key';
         CREATE TABLE rowpost._scheduled_%1$s (LIKE _scheduled INCLUDING DEFAULTS, PRIMARY KEY (id))
             WITH (autovacuum_vacuum_scale_factor = 0.02, vacuum_truncate = off);
         CREATE INDEX ON _scheduled_%1$s (lane, deliver_at, id);
