@@ -1,6 +1,7 @@
 package dev.rowpost.cli;
 
 import dev.rowpost.api.Options;
+import dev.rowpost.api.Sink;
 import dev.rowpost.config.Configuration;
 import dev.rowpost.sink.Sinks;
 import dev.rowpost.worker.Assignment;
@@ -14,7 +15,10 @@ final class Assignments {
 
     /** The caller closes the sinks, or hands them to a worker that does. */
     static List<Assignment> read(Configuration configuration, List<String> queues) {
-        ClassLoader loader = configuration.sinkLoader();
+        return read(configuration, queues, configuration.sinkLoader());
+    }
+
+    static List<Assignment> read(Configuration configuration, List<String> queues, ClassLoader loader) {
         List<Assignment> assignments = new ArrayList<>();
         try {
             for (String queue : queues) {
@@ -22,11 +26,20 @@ final class Assignments {
                 QueueSettings settings = QueueSettings.read(options);
                 Options sink = options.section("sink");
                 options.refuseUnknownKeys();
-                assignments.add(new Assignment(queue, settings, Sinks.create(sink, loader)));
+                assignments.add(assign(queue, settings, Sinks.create(sink, loader)));
             }
             return assignments;
         } catch (RuntimeException e) {
             close(assignments);
+            throw e;
+        }
+    }
+
+    private static Assignment assign(String queue, QueueSettings settings, Sink sink) {
+        try {
+            return new Assignment(queue, settings, sink);
+        } catch (RuntimeException e) {
+            sink.close();
             throw e;
         }
     }

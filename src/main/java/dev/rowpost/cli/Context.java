@@ -2,6 +2,7 @@ package dev.rowpost.cli;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.config.Configuration;
+import dev.rowpost.config.InputFiles;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.schema.SchemaVersion;
 import java.io.InputStream;
@@ -11,6 +12,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -78,9 +81,13 @@ final class Context {
             if (file != null && file.toString().matches("(?is)(jdbc:)?postgres(ql)?:.*")) {
                 throw new ConfigurationException("--config takes a file; a URL goes after --url");
             }
-            configuration = Configuration.read(Objects.requireNonNullElse(file, DEFAULT_FILE), environment);
+            configuration = readConfiguration(new InputFiles());
         }
         return configuration;
+    }
+
+    Configuration readConfiguration(InputFiles files) {
+        return Configuration.read(Objects.requireNonNullElse(file, DEFAULT_FILE), environment, files);
     }
 
     PostgresUrl sourceUrl() {
@@ -88,6 +95,15 @@ final class Context {
             // A mistyped --config must not pass because the environment names some other database.
             configuration();
         }
+        return sourceUrl(() -> hasConfiguration() ? configuration().sourceUrl() : Optional.empty());
+    }
+
+    /** The source, as it is with this configuration. */
+    PostgresUrl sourceUrl(Configuration given) {
+        return sourceUrl(given::sourceUrl);
+    }
+
+    private PostgresUrl sourceUrl(Supplier<Optional<String>> fromFile) {
         if (url != null) {
             return PostgresUrl.parse("--url", url, environment);
         }
@@ -95,7 +111,7 @@ final class Context {
         if (!variable.isEmpty()) {
             return PostgresUrl.parse("ROWPOST_URL", variable, environment);
         }
-        String configured = hasConfiguration() ? configuration().sourceUrl().orElse(null) : null;
+        String configured = fromFile.get().orElse(null);
         if (configured == null) {
             throw new ConfigurationException(
                     "no database is named; pass --url postgresql://user@host:5432/database, set"

@@ -23,6 +23,10 @@ final class Monitoring implements WorkerListener, AutoCloseable {
         metrics = new Metrics(queues);
     }
 
+    Metrics metrics() {
+        return metrics;
+    }
+
     void serve(DataSource source, Worker worker) {
         server = new MonitorServer(address, source, metrics, new WorkerState() {
             @Override

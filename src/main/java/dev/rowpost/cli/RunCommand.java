@@ -16,13 +16,18 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "run", description = "Delivers the configured queues until SIGTERM or Ctrl-C.")
+@Command(name = "run", description = "Delivers the configured queues until SIGTERM or Ctrl-C. SIGHUP reloads.")
 final class RunCommand extends Subcommand {
+    private interface Task {
+        void run() throws InterruptedException;
+    }
+
     @Option(names = "--queue", paramLabel = "NAME", description = "Only this queue. May be repeated. Default: all.")
     private List<String> queues = new ArrayList<>();
 
@@ -43,14 +48,18 @@ final class RunCommand extends Subcommand {
         // Completes when the run should end, with the outage if that is the reason.
         CompletableFuture<Optional<String>> end = new CompletableFuture<>();
         context.shutdown().onSignal(() -> end.complete(Optional.empty()));
+        Semaphore hangups = new Semaphore(0);
+        context.shutdown().onHangup(hangups::release);
 
         Configuration configuration = context.configuration();
-        List<String> names = names(configuration);
-        PostgresUrl source = context.sourceUrl();
-        Optional<InetSocketAddress> address = configuration.listen();
-        OptionalInt maxConnections = configuration.maxConnections(ConnectionLimit.MAX);
-        OptionalInt perTarget = configuration.targetConnections(ConnectionLimit.MAX);
-        List<Assignment> assignments = Assignments.read(configuration, names);
+        RunSettings settings = new RunSettings(context, configuration, queues);
+        List<String> names = settings.queues();
+        PostgresUrl source = settings.source;
+        Optional<InetSocketAddress> address = settings.listen;
+        OptionalInt maxConnections = settings.maxConnections;
+        OptionalInt perTarget = settings.targetConnections;
+        ClassLoader sinkLoader = configuration.sinkLoader();
+        List<Assignment> assignments = Assignments.read(configuration, names, sinkLoader);
 
         Logger log = LoggerFactory.getLogger(RunCommand.class);
         Optional<String> outage;
@@ -71,8 +80,16 @@ final class RunCommand extends Subcommand {
                 log.info("Delivering {} from {}", String.join(", ", names), source);
             }
             worker.start();
-            watch(worker, end);
-            outage = end.get();
+            Reloader.Service service = new Reloader.Service(pool, worker, sinkLoader, monitoring);
+            ConfigWatch watch =
+                    new ConfigWatch(configuration.files(), new Reloader(context, queues, settings, service));
+            Thread reloads = inBackground("rowpost-reload", end, () -> watch.run(hangups));
+            inBackground("rowpost-watch", end, () -> end.complete(awaitEnd(worker)));
+            try {
+                outage = end.get();
+            } finally {
+                reloads.interrupt();
+            }
             if (!untilIdle) {
                 log.info("Stopping, once the current batches are done");
             }
@@ -89,35 +106,29 @@ final class RunCommand extends Subcommand {
         return Exit.OK;
     }
 
-    private List<String> names(Configuration configuration) {
-        List<String> names = queues.isEmpty()
-                ? configuration.queueNames()
-                : queues.stream().distinct().toList();
-        if (names.isEmpty()) {
-            throw new ConfigurationException("the configuration has no queue to run; add one, such as"
-                    + " queues: {audit: {sink: {type: file, path: events.jsonl}}}");
+    /** Returns the outage, if that ends the run. */
+    private Optional<String> awaitEnd(Worker worker) throws InterruptedException {
+        if (untilIdle) {
+            return worker.awaitIdle(outageLimit());
         }
-        return names;
+        worker.await();
+        return Optional.empty();
     }
 
-    /** Waits on a thread of its own, so that the command's thread alone closes the worker, whatever ends the run. */
-    private void watch(Worker worker, CompletableFuture<Optional<String>> end) {
-        Thread watcher = new Thread(
+    /** A failure ends the run. The command's thread only waits, so that it alone closes the worker, whatever ends the run. */
+    private static Thread inBackground(String name, CompletableFuture<Optional<String>> end, Task task) {
+        Thread thread = new Thread(
                 () -> {
                     try {
-                        if (untilIdle) {
-                            end.complete(worker.awaitIdle(outageLimit()));
-                        } else {
-                            worker.await();
-                            end.complete(Optional.empty());
-                        }
-                    } catch (Exception | Error e) {
+                        task.run();
+                    } catch (InterruptedException | RuntimeException | Error e) {
                         end.completeExceptionally(e);
                     }
                 },
-                "rowpost-watch");
-        watcher.setDaemon(true);
-        watcher.start();
+                name);
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
     }
 
     private Duration outageLimit() {

@@ -3,10 +3,12 @@ package dev.rowpost.cli;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a command stop cleanly, and with its own exit code, after SIGTERM or Ctrl-C. */
+/** Lets a command stop cleanly, and with its own exit code, after SIGTERM or Ctrl-C, and handle SIGHUP. */
 final class Shutdown {
     private final CompletableFuture<Integer> exitCode = new CompletableFuture<>();
     private volatile @Nullable Runnable action;
+    private volatile @Nullable Runnable hangupAction;
+    private boolean installed;
 
     /** Sets what makes the running command return. Without it, the signal ends the process at once. */
     void onSignal(Runnable stop) {
@@ -22,8 +24,25 @@ final class Shutdown {
         return stop != null;
     }
 
+    /** Sets what SIGHUP does. Without it, that signal is like SIGTERM. */
+    void onHangup(Runnable reload) {
+        hangupAction = reload;
+        if (installed) {
+            Hangup.handle(this::hangUp);
+        }
+    }
+
+    /** Does what SIGHUP does. */
+    void hangUp() {
+        Runnable reload = hangupAction;
+        if (reload != null) {
+            reload.run();
+        }
+    }
+
     /** Ties this to the process's signals. */
     void install() {
+        installed = true;
         Runtime.getRuntime().addShutdownHook(new Thread(this::signalled, "shutdown"));
     }
 

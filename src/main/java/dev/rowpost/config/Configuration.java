@@ -21,9 +21,9 @@ public final class Configuration {
     private final Map<String, Object> root;
     private final Variables variables;
 
-    private Configuration(Map<String, Object> root, Map<String, String> environment) {
+    private Configuration(Map<String, Object> root, Variables variables) {
         this.root = root;
-        this.variables = new Variables(environment);
+        this.variables = variables;
     }
 
     /**
@@ -32,7 +32,12 @@ public final class Configuration {
      * @throws ConfigurationException as every method here does, for a mistake in the part that it reads
      */
     public static Configuration read(Path file, Map<String, String> environment) {
-        Map<String, Object> root = YamlFile.read(file);
+        return read(file, environment, new InputFiles());
+    }
+
+    /** The same, with this reading of the file and of the files that it refers to. */
+    public static Configuration read(Path file, Map<String, String> environment, InputFiles files) {
+        Map<String, Object> root = YamlFile.read(file, files);
         // These only hold anchors.
         root.keySet().removeIf(key -> key.startsWith("x-"));
         Options top = new Options("", root);
@@ -47,7 +52,12 @@ public final class Configuration {
         source.refuseUnknownKeys();
         http.text("listen");
         http.refuseUnknownKeys();
-        return new Configuration(root, environment);
+        return new Configuration(root, new Variables(environment, files));
+    }
+
+    /** The files that have been read for it so far. */
+    public InputFiles files() {
+        return variables.files();
     }
 
     /** {@code source.url}. */
@@ -89,6 +99,11 @@ public final class Configuration {
         });
     }
 
+    /** {@code plugins}. */
+    public Optional<String> plugins() {
+        return only("plugins", root, "").text("plugins");
+    }
+
     /** Finds Rowpost's own sinks, and those in the jars of {@code plugins}. */
     public ClassLoader sinkLoader() {
         Options top = only("plugins", root, "");
@@ -104,11 +119,16 @@ public final class Configuration {
 
     /** One queue's settings, with its {@code sink} section. */
     public Options queue(String name) {
+        return new Options("queues", queueValues(name)).section(name);
+    }
+
+    /** The same as a tree under the queue's name, to compare with another reading's. Never print it. */
+    public Map<String, Object> queueValues(String name) {
         if (!queues().containsKey(name)) {
             throw new ConfigurationException("the configuration has no queue " + name + "; add queues." + name
                     + (queues().isEmpty() ? "" : ", or name one of: " + String.join(", ", queueNames())));
         }
-        return only(name, queues(), "queues").section(name);
+        return expand(name, queues(), "queues");
     }
 
     private Map<?, ?> queues() {
@@ -117,7 +137,11 @@ public final class Configuration {
 
     /** The mapping at this place, reduced to one key, with that key's variables replaced. */
     private Options only(String key, Map<?, ?> mapping, String place) {
+        return new Options(place, expand(key, mapping, place));
+    }
+
+    private Map<String, Object> expand(String key, Map<?, ?> mapping, String place) {
         Object value = mapping.get(key);
-        return new Options(place, variables.expand(place, value == null ? Map.of() : Map.of(key, value)));
+        return variables.expand(place, value == null ? Map.of() : Map.of(key, value));
     }
 }

@@ -8,11 +8,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Replaces <code>${NAME}</code> and <code>${NAME:-default}</code>. It works on parsed values, so that a variable's text is
- * never read as YAML, nor searched for further variables.
+ * Replaces <code>${NAME}</code>, <code>${NAME:-default}</code> and <code>${file:PATH}</code>. It works on parsed values, so
+ * that a variable's text is never read as YAML, nor searched for further variables.
  */
-record Variables(Map<String, String> environment) {
+record Variables(Map<String, String> environment, InputFiles files) {
     private static final Pattern REFERENCE = Pattern.compile("([A-Za-z_]\\w*)(?::-(.*))?", Pattern.DOTALL);
+    private static final Pattern FILE = Pattern.compile("file:(?!-)\\s*+(.+?)\\s*");
     private static final int MAX_NESTING = 8;
 
     /** A copy of the mapping that stands at this place. */
@@ -67,12 +68,16 @@ record Variables(Map<String, String> environment) {
     }
 
     private String valueOf(String place, String reference, int nesting) {
+        if (nesting == MAX_NESTING) {
+            throw new ConfigurationException(place + " nests more than " + MAX_NESTING + " defaults; use fewer");
+        }
+        Matcher file = FILE.matcher(reference);
+        if (file.matches()) {
+            return new SecretFile(place, file.group(1)).read(files, expand(place, file.group(1), nesting + 1));
+        }
         Matcher parts = REFERENCE.matcher(reference);
         if (!parts.matches()) {
             throw malformed(place);
-        }
-        if (nesting == MAX_NESTING) {
-            throw new ConfigurationException(place + " nests more than " + MAX_NESTING + " defaults; use fewer");
         }
         String name = parts.group(1);
         String value = environment.get(name);
@@ -93,6 +98,7 @@ record Variables(Map<String, String> environment) {
 
     private static ConfigurationException malformed(String place) {
         return new ConfigurationException(
-                place + " has a ${ that starts neither ${NAME} nor ${NAME:-default}; write $${ for the text itself");
+                place
+                        + " has a ${ that starts neither ${NAME} nor ${NAME:-default} nor ${file:PATH}; write $${ for the text itself");
     }
 }

@@ -2,12 +2,7 @@ package dev.rowpost.config;
 
 import dev.rowpost.api.ConfigurationException;
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -20,12 +15,10 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
 /** Parses a file. The parser's messages quote the text around an error, so they are replaced with ours. */
 final class YamlFile {
-    static final int MAX_BYTES = 1 << 20;
-
     private YamlFile() {}
 
-    static Map<String, Object> read(Path file) {
-        byte[] bytes = bytes(file);
+    static Map<String, Object> read(Path file, InputFiles files) {
+        byte[] bytes = bytes(file, files.get(file));
         try {
             Parse parser = new Parse(LoadSettings.builder().build());
             return new YamlTree(
@@ -54,23 +47,18 @@ final class YamlFile {
                 + ": " + problem);
     }
 
-    private static byte[] bytes(Path file) {
-        if (Files.isDirectory(file)) {
-            throw new ConfigurationException(file + " is a folder; give --config the YAML file");
+    private static byte[] bytes(Path file, InputFiles.Content content) {
+        if (content.fault == null) {
+            return content.bytes;
         }
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) {
-                throw new ConfigurationException(file + " is over the limit of 1 MB; check that it is the right file");
-            }
-            return bytes;
-        } catch (NoSuchFileException e) {
-            throw new ConfigurationException(file + " does not exist; create it, or name another with --config");
-        } catch (AccessDeniedException e) {
-            throw new ConfigurationException(file + " may not be read by this user; check its permissions");
-        } catch (IOException e) {
-            throw new ConfigurationException(file + " can't be read (" + e.getMessage() + "); check the path");
-        }
+        throw new ConfigurationException(file
+                + switch (content.fault) {
+                    case MISSING -> " does not exist; create it, or name another with --config";
+                    case FOLDER -> " is a folder; give --config the YAML file";
+                    case FORBIDDEN -> " may not be read by this user; check its permissions";
+                    case TOO_LARGE -> " is over the limit of 1 MB; check that it is the right file";
+                    case UNREADABLE -> " can't be read; check the path";
+                });
     }
 
     private static ConfigurationException syntaxError(Path file, MarkedYamlEngineException e) {

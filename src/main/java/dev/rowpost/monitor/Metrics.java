@@ -9,12 +9,27 @@ import java.util.List;
 public final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final QueueMeters meters;
+    private final Reloads reloads = new Reloads(registry);
     private volatile Snapshot snapshot = Snapshot.unavailable("not read yet");
 
     /** Takes the queues that this worker runs. */
     public Metrics(List<String> queues) {
         new JvmMemoryMetrics().bindTo(registry);
         meters = new QueueMeters(registry, queues, () -> snapshot);
+    }
+
+    public Reloads reloads() {
+        return reloads;
+    }
+
+    /** For a queue that a reload starts. */
+    public synchronized void addQueue(String queue) {
+        meters.add(queue);
+    }
+
+    /** For a queue that a reload has stopped. */
+    public synchronized void removeQueue(String queue) {
+        meters.remove(queue);
     }
 
     /** The counters of one of this worker's queues. */

@@ -44,6 +44,12 @@ public final class ConnectionPool extends HikariDataSource {
         return config;
     }
 
+    /** Goes over to another URL of the same database. A connection that is in use is replaced when it is returned. */
+    public void logInAs(PostgresUrl url) {
+        hosts.use(url.settings());
+        getHikariPoolMXBean().softEvictConnections();
+    }
+
     /**
      * HikariCP retries a failed login until its timeout. This waits in short steps instead, and gives up when a login
      * fails and the pool has no other connection to wait for.

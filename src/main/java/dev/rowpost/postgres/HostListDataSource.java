@@ -38,7 +38,7 @@ final class HostListDataSource extends PGSimpleDataSource {
 
     private static final Driver DRIVER = new Driver();
 
-    private final transient ConnectionSettings settings;
+    private transient volatile ConnectionSettings settings;
     private final transient List<PostgresUrl.Host> hosts;
     private final transient Map<PostgresUrl.Host, Long> failedAt = new ConcurrentHashMap<>();
     private volatile int addressCount;
@@ -47,6 +47,11 @@ final class HostListDataSource extends PGSimpleDataSource {
         this.settings = settings;
         this.hosts = hosts;
         addressCount = hosts.size();
+    }
+
+    /** Later logins use these settings, which must be for the same hosts and database. */
+    void use(ConnectionSettings next) {
+        settings = next;
     }
 
     /** How long logging in may take, over all the addresses that the hosts last had; zero for no limit. */

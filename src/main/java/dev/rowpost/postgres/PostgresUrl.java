@@ -138,8 +138,17 @@ public final class PostgresUrl {
     }
 
     /** Whether a connection that was made for the other URL will do for this one. */
-    boolean sameLoginAs(PostgresUrl other) {
+    public boolean sameLoginAs(PostgresUrl other) {
         return settings.sameAs(other.settings);
+    }
+
+    /** Whether both name the same hosts, in the same order, and the same database. */
+    public boolean sameDatabaseAs(PostgresUrl other) {
+        return hosts.equals(other.hosts) && settings.get("dbname").equals(other.settings.get("dbname"));
+    }
+
+    ConnectionSettings settings() {
+        return settings;
     }
 
     /** The URL as it was given, for a sink's options. It may have a password, so never print it. */

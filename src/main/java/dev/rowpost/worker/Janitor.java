@@ -35,9 +35,10 @@ record Janitor(Collection<QueueWorker> queues, StopSignal stop) implements Runna
                 long pause = (System.nanoTime() - began) * PAUSE_PER_REVIEW_TIME / INTERVAL.toNanos();
                 nextTest = round + Math.min(pause, FULL_VISIT_EVERY);
             }
-            int period = Math.max(FULL_VISIT_EVERY, ROUNDS_PER_FULL_VISIT * queues.size());
+            int count = Math.max(1, queues.size());
+            int period = Math.max(FULL_VISIT_EVERY, ROUNDS_PER_FULL_VISIT * count);
             long now = round;
-            visitAll(place -> now % period == (long) place * period / queues.size());
+            visitAll(place -> now % period == (long) place * period / count);
         }
     }
 

@@ -258,6 +258,10 @@ final class QueueWorker {
                 && store().filter(QueueStore::canPollTogether).isPresent();
     }
 
+    StopSignal stop() {
+        return shared.stop();
+    }
+
     Assignment assignment() {
         return assignment;
     }

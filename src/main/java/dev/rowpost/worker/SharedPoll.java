@@ -29,22 +29,22 @@ final class SharedPoll implements Runnable {
     /** Each queue takes about ten of the server's lock slots. */
     private static final int QUEUES_PER_REQUEST = 25;
 
-    private final List<QueueWorker> queues;
+    private final Collection<QueueWorker> queues;
     private final StopSignal stop;
     private final Clock clock;
     private final Map<QueueWorker, CompletableFuture<Boolean>> waiting = new ConcurrentHashMap<>();
 
     SharedPoll(Collection<QueueWorker> queues, StopSignal stop, Clock clock) {
-        this.queues = List.copyOf(queues);
+        this.queues = queues;
         this.stop = stop;
         this.clock = clock;
     }
 
-    /** Returns when the queue may have work, or the worker stops. */
+    /** Returns when the queue may have work, or it stops. */
     void awaitWork(QueueWorker queue) {
         CompletableFuture<Boolean> woken = new CompletableFuture<>();
         waiting.put(queue, woken);
-        if (!stop.isSet()) {
+        if (!queue.stop().isSet()) {
             woken.completeOnTimeout(false, MAX_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
         }
@@ -55,8 +55,9 @@ final class SharedPoll implements Runnable {
     public void run() {
         try {
             while (!stop.sleep(INTERVAL)) {
-                for (int first = 0; first < queues.size(); first += QUEUES_PER_REQUEST) {
-                    poll(queues.subList(first, Math.min(queues.size(), first + QUEUES_PER_REQUEST)));
+                List<QueueWorker> all = List.copyOf(queues);
+                for (int first = 0; first < all.size(); first += QUEUES_PER_REQUEST) {
+                    poll(all.subList(first, Math.min(all.size(), first + QUEUES_PER_REQUEST)));
                 }
             }
         } finally {
@@ -91,7 +92,7 @@ final class SharedPoll implements Runnable {
         }
     }
 
-    private void wake(QueueWorker queue) {
+    void wake(QueueWorker queue) {
         CompletableFuture<Boolean> woken = waiting.get(queue);
         if (woken != null) {
             woken.complete(true);

@@ -1,10 +1,12 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.queue.SourceConnections;
 import org.jspecify.annotations.Nullable;
 
 /** Has the sink check the queue's tables before the first delivery, and again whenever they change. */
@@ -16,6 +18,18 @@ final class SinkCheck {
     SinkCheck(Assignment assignment, QueueStore store) {
         this.assignment = assignment;
         this.store = store;
+    }
+
+    /** Raises the {@link ConfigurationException} that a worker's start would. Any other failure is left for the queue's threads. */
+    static void findMistakes(Assignment assignment, SourceConnections source) {
+        try (Sink.Reservation unused = assignment.sink().reserveConnection()) {
+            QueueStore store = QueueStore.openAsWorker(source, assignment.queue(), assignment.claimTimeout());
+            new SinkCheck(assignment, store).run(true);
+        } catch (ConfigurationException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            // They report it as an outage, and try again.
+        }
     }
 
     /** The catalog to decode events by, or null until the sink has accepted one. */

@@ -1,15 +1,46 @@
 package dev.rowpost.worker;
 
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a worker's threads to stop, and wakes those that sleep. */
+/** Tells a worker's threads, or one queue's, to stop, and wakes those that sleep. */
 final class StopSignal {
     private final CountDownLatch stopped = new CountDownLatch(1);
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+    private final Set<StopSignal> children = ConcurrentHashMap.newKeySet();
+    private final @Nullable StopSignal parent;
+
+    StopSignal() {
+        this(null);
+    }
+
+    private StopSignal(@Nullable StopSignal parent) {
+        this.parent = parent;
+    }
+
+    /** A signal that is set along with this one, or by itself. Its failure is this one's too. */
+    StopSignal newChild() {
+        StopSignal child = new StopSignal(this);
+        children.add(child);
+        if (isSet()) {
+            child.set();
+        }
+        return child;
+    }
+
+    /** Starts a thread whose death is a failure. */
+    Thread startThread(String name, Runnable work) {
+        Thread thread = new Thread(work, name);
+        thread.setUncaughtExceptionHandler(
+                (dead, error) -> fail(new IllegalStateException("Thread " + name + " died", error)));
+        thread.start();
+        return thread;
+    }
 
     boolean isSet() {
         return stopped.getCount() == 0;
@@ -17,10 +48,17 @@ final class StopSignal {
 
     void set() {
         stopped.countDown();
+        children.forEach(StopSignal::set);
+        if (parent != null) {
+            parent.children.remove(this);
+        }
     }
 
     void fail(RuntimeException cause) {
         failure.compareAndSet(null, cause);
+        if (parent != null) {
+            parent.fail(cause);
+        }
         set();
     }
 

@@ -1,6 +1,7 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.queue.SourceConnections;
 import dev.rowpost.worker.flow.Breaker;
@@ -11,28 +12,35 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Delivers some queues of one source. Any number of workers may share a queue. */
 public final class Worker implements AutoCloseable {
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(5);
 
     private final StopSignal stop = new StopSignal();
-    private final Map<String, QueueWorker> queues = new LinkedHashMap<>();
-    private final Janitor janitor = new Janitor(queues.values(), stop);
-    private final List<QueueThread> queueThreads = new CopyOnWriteArrayList<>();
-    private final List<Thread> threads = new CopyOnWriteArrayList<>();
-    private final AtomicBoolean closed = new AtomicBoolean();
+    private final Map<String, QueueThreads> byName = new ConcurrentHashMap<>();
+
+    /** The same queues, in order. The janitor and the shared poll see each change of it. */
+    private final List<QueueWorker> queues = new CopyOnWriteArrayList<>();
+
+    private final Janitor janitor = new Janitor(queues, stop);
+    private final List<Thread> sharedThreads = new CopyOnWriteArrayList<>();
+    private final SharedPoll sharedPoll;
+    private final WorkerResources shared;
+    private final OptionalInt perTarget;
     private final Clock clock;
 
     Worker(
@@ -42,19 +50,22 @@ public final class Worker implements AutoCloseable {
             WorkerListener listener,
             Clock clock) {
         this.clock = clock;
-        WorkerResources shared = new WorkerResources(
+        perTarget = limit.perTarget();
+        sharedPoll = new SharedPoll(queues, stop, clock);
+        shared = new WorkerResources(
                 new SourceConnections(source, share -> limit.resolve(share, assignments)),
                 new MemoryBudget(Runtime.getRuntime().maxMemory()),
                 listener,
                 stop,
                 clock);
         for (Assignment assignment : assignments) {
-            if (queues.put(assignment.queue(), new QueueWorker(assignment, shared)) != null) {
+            if (byName.containsKey(assignment.queue())) {
                 throw new ConfigurationException(
                         "queue " + assignment.queue() + " is given twice; a queue has one sink");
             }
+            add(assignment);
         }
-        Assignment.shareConnections(assignments, limit.perTarget());
+        Assignment.shareConnections(assignments, perTarget);
     }
 
     /** Connects to nothing yet. The worker owns the sinks from here on, but not the source. */
@@ -67,17 +78,75 @@ public final class Worker implements AutoCloseable {
 
     /** Starts the threads, which wait for a source that is down. */
     public Worker start() {
-        SharedPoll sharedPoll = new SharedPoll(queues.values(), stop, clock);
-        queues.forEach((name, queue) -> {
-            for (int i = 1; i <= queue.assignment().settings().threads(); i++) {
-                QueueThread thread = new QueueThread(queue, stop, sharedPoll);
-                queueThreads.add(thread);
-                startThread("rowpost-" + name + "-" + i, thread);
-            }
-        });
-        startThread("rowpost-janitor", janitor);
-        startThread("rowpost-poll", sharedPoll);
+        byName.values().forEach(QueueThreads::start);
+        sharedThreads.add(stop.startThread("rowpost-janitor", janitor));
+        sharedThreads.add(stop.startThread("rowpost-poll", sharedPoll));
         return this;
+    }
+
+    /**
+     * Readies assignments for {@link #change}, and looks for the mistakes that would stop a start. The sinks stay the
+     * caller's. A source or a sink that is down is no mistake.
+     *
+     * @throws ConfigurationException if a queue is missing, or its sink's options can't work
+     */
+    public void prepare(List<Assignment> assignments) {
+        List<Sink> sinks = Stream.concat(queues.stream().map(QueueWorker::assignment), assignments.stream())
+                .map(Assignment::sink)
+                .toList();
+        assignments.forEach(assignment -> assignment.sink().shareConnections(sinks, perTarget));
+        assignments.forEach(assignment -> SinkCheck.findMistakes(assignment, shared.source()));
+    }
+
+    /**
+     * Changes the queues of a started worker, which takes over the sinks. A queue that is replaced or removed first
+     * finishes its open claims. No queue waits for another, and the call returns once all are done.
+     */
+    public void change(List<Assignment> prepared, List<String> removed) throws InterruptedException {
+        List<Thread> changes = new ArrayList<>();
+        for (Assignment assignment : prepared) {
+            changes.add(stop.startThread("rowpost-reload", () -> replace(assignment.queue(), assignment)));
+        }
+        for (String queue : removed) {
+            changes.add(stop.startThread("rowpost-reload", () -> replace(queue, null)));
+        }
+        for (Thread change : changes) {
+            change.join();
+        }
+    }
+
+    private void replace(String queue, @Nullable Assignment next) {
+        QueueThreads old = byName.get(queue);
+        if (old != null) {
+            old.stop();
+        }
+        if (next == null) {
+            byName.remove(queue);
+        } else if (!startUnlessStopped(next)) {
+            next.sink().close();
+        }
+        if (old != null) {
+            queues.remove(old.queue());
+            old.closeSink();
+        }
+    }
+
+    private synchronized boolean startUnlessStopped(Assignment assignment) {
+        if (stop.isSet()) {
+            return false;
+        }
+        QueueThreads threads = add(assignment);
+        // A mistake that shows only now must not stop the other queues.
+        threads.queue().flow().source().recordStarted();
+        threads.start();
+        return true;
+    }
+
+    private QueueThreads add(Assignment assignment) {
+        QueueThreads threads = new QueueThreads(new QueueWorker(assignment, shared.forOneQueue()), sharedPoll);
+        byName.put(assignment.queue(), threads);
+        queues.add(threads.queue());
+        return threads;
     }
 
     /**
@@ -145,7 +214,7 @@ public final class Worker implements AutoCloseable {
 
     /** False if only a restart can help. */
     public boolean isLive() {
-        return !stop.hasFailed() && queueThreads.stream().noneMatch(QueueThread::isStuck);
+        return !stop.hasFailed() && byName.values().stream().noneMatch(QueueThreads::isStuck);
     }
 
     /** Whether it runs and reaches every queue. A sink's outage doesn't count. */
@@ -153,35 +222,30 @@ public final class Worker implements AutoCloseable {
         return !stop.isSet() && allSources(SourceHealth::isGood);
     }
 
-    /** {@code closed}, {@code open} or {@code half_open}. */
+    /** {@code closed}, {@code open} or {@code half_open}, or {@code stopped} for a queue that was removed. */
     public String breakerState(String queue) {
-        return Objects.requireNonNull(queues.get(queue), queue).flow().breaker().state();
+        QueueThreads threads = byName.get(queue);
+        return threads == null ? "stopped" : threads.queue().flow().breaker().state();
     }
 
     /** Lets the open claims finish, for as long as they can last, and closes the sinks. */
     @Override
     public void close() {
-        stop.set();
-        Duration longest = queues().stream()
-                .map(queue -> queue.assignment().claimTimeout())
+        synchronized (this) {
+            stop.set();
+        }
+        List<QueueThreads> all = List.copyOf(byName.values());
+        Duration longest = all.stream()
+                .map(threads -> threads.queue().assignment().claimTimeout())
                 .reduce(Duration.ZERO, Durations::max);
         Instant end = clock.instant().plus(longest);
-        try {
-            for (Thread thread : threads) {
-                if (!thread.equals(Thread.currentThread())) {
-                    thread.join(Math.max(1, Durations.until(end, clock).toMillis()));
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        if (!closed.getAndSet(true)) {
-            queues().forEach(queue -> queue.assignment().sink().close());
-        }
+        all.forEach(threads -> QueueThreads.join(threads.threads(), end, clock));
+        QueueThreads.join(sharedThreads, end, clock);
+        all.forEach(QueueThreads::closeSink);
     }
 
     Collection<QueueWorker> queues() {
-        return queues.values();
+        return queues;
     }
 
     Janitor janitor() {
@@ -197,13 +261,5 @@ public final class Worker implements AutoCloseable {
         return breaker.summary()
                 .filter(cause -> breaker.outageTime().compareTo(lasting) >= 0)
                 .map(cause -> "the sink of queue " + queue.assignment().queue() + ": " + cause);
-    }
-
-    private void startThread(String name, Runnable work) {
-        Thread thread = new Thread(work, name);
-        thread.setUncaughtExceptionHandler(
-                (dead, error) -> stop.fail(new IllegalStateException("Thread " + name + " died", error)));
-        threads.add(thread);
-        thread.start();
     }
 }

@@ -58,6 +58,11 @@ final class Cli {
         return exitCode();
     }
 
+    /** Does what SIGHUP does. */
+    void hangUp() {
+        shutdown.hangUp();
+    }
+
     /** Sends one line to its standard input. */
     Cli pressEnter() {
         try (PipedOutputStream keyboard = new PipedOutputStream(input)) {

@@ -73,6 +73,23 @@ class JarIT {
     }
 
     @Test
+    void sighupReloads() throws Exception {
+        Process worker = start(Map.of(), shop.insert(1, 1).withConfig("run"));
+        await().until(() -> shop.statuses().equals(List.of("processed|1")));
+
+        assertThat(new ProcessBuilder("sh", "-c", "kill -HUP " + worker.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
+
+        await().until(() -> stderr().contains("Reloaded the configuration: nothing has changed"));
+        shop.insert(2, 2);
+        await().until(() -> shop.statuses().equals(List.of("processed|2")));
+        worker.destroy();
+        assertThat(exitCode(worker)).as(stderr()).isZero();
+    }
+
+    @Test
     void sigtermFinishesTheRequestInHandAndExitsZero() throws Exception {
         int port = Child.freePort();
         Endpoint http = new Endpoint("http://127.0.0.1:" + port);

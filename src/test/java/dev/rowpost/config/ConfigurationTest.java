@@ -70,6 +70,45 @@ class ConfigurationTest {
                 .contains("a b/c ");
     }
 
+    static Stream<Arguments> secretFiles() {
+        return Stream.of(
+                arguments("pä ${A}", UTF_8),
+                arguments("pä ${A}\n", UTF_8),
+                arguments("pä ${A} \r\n\r\n", UTF_8),
+                arguments("\uFEFFpä ${A}\r\n", UTF_8),
+                arguments("\uFEFFpä ${A}\r\n", UTF_16LE));
+    }
+
+    @ParameterizedTest
+    @MethodSource("secretFiles")
+    void aSecretFileGivesItsTextHoweverItWasSaved(String content, Charset charset) throws IOException {
+        Files.writeString(folder.resolve("secret"), content, charset);
+
+        assertThat(read("source: {url: '<${file:${UNSET:-" + folder + "}/secret}>'}")
+                        .sourceUrl())
+                .contains("<pä ${A}>");
+    }
+
+    static Stream<Arguments> badSecretFiles() {
+        return Stream.of(
+                arguments("other", SECRET.getBytes(UTF_8), "does not exist"),
+                arguments("secret", "\n".getBytes(UTF_8), "is empty"),
+                arguments("secret", (SECRET + "ä!").getBytes(ISO_8859_1), "is not text in UTF-8"),
+                arguments("secret", SECRET.getBytes(UTF_16LE), "is not text in UTF-8"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("badSecretFiles")
+    void aBadSecretFileIsNamedAndNotQuoted(String name, byte[] content, String problem) throws IOException {
+        Files.write(folder.resolve(name), content);
+        Configuration configuration = read("source: {url: '${file:" + folder + "/secret}'}");
+
+        assertThatThrownBy(configuration::sourceUrl)
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageStartingWith("source.url needs the file " + folder + "/secret, which " + problem)
+                .hasMessageNotContaining(SECRET);
+    }
+
     @Test
     void anUnsetVariableStopsOnlyWhatUsesIt() throws IOException {
         Configuration configuration = read("""
@@ -172,7 +211,7 @@ class ConfigurationTest {
                 arguments("source: hunter2\0", "the control character U+0000"),
                 arguments("a: " + "[".repeat(50_000), "more than 16 levels"),
                 arguments(bomb.toString(), "more than 100000 values"),
-                arguments("#".repeat(YamlFile.MAX_BYTES + 1), "over the limit of 1 MB"));
+                arguments("#".repeat(InputFiles.MAX_BYTES + 1), "over the limit of 1 MB"));
     }
 
     @ParameterizedTest(name = "{1}")
