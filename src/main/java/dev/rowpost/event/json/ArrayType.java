@@ -1,7 +1,5 @@
 package dev.rowpost.event.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 /**
  * An array, with one level of JSON arrays for each dimension. JSON has no place for lower bounds.
  *
@@ -10,7 +8,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  */
 public record ArrayType(ValueType element, char delimiter) implements ValueType {
     private static final int MAX_DIMENSIONS = 6;
-    private static final byte[] NULL = "NULL".getBytes(UTF_8);
 
     @Override
     public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
@@ -18,6 +15,7 @@ public record ArrayType(ValueType element, char delimiter) implements ValueType 
         if (at == to || text[at] != '{') {
             return false;
         }
+        ItemReader item = new ItemReader(text, to, delimiter);
         int depth = 0;
         while (true) {
             for (; at < to && text[at] == '{'; at++) {
@@ -30,9 +28,13 @@ public record ArrayType(ValueType element, char delimiter) implements ValueType 
                 return false;
             }
             if (text[at] != '}' || text[at - 1] != '{') {
-                at = writeElement(out, text, at, to);
-                if (at == JsonTokens.INVALID) {
+                at = item.read(at);
+                if (at == ItemReader.INVALID) {
                     return false;
+                } else if (item.isNull()) {
+                    out.writeNull();
+                } else {
+                    element.write(out, item.bytes(), item.from(), item.to());
                 }
             }
             for (; at < to && text[at] == '}' && depth > 0; at++, depth--) {
@@ -51,22 +53,6 @@ public record ArrayType(ValueType element, char delimiter) implements ValueType 
     @Override
     public boolean embedsJson() {
         return element.embedsJson();
-    }
-
-    private int writeElement(JsonOutput out, byte[] text, int from, int to) {
-        if (text[from] == '"') {
-            return QuotedItem.write(out, element, text, from, to);
-        }
-        int end = from;
-        while (end < to && text[end] != delimiter && text[end] != '}') {
-            end++;
-        }
-        if (JsonTokens.word(NULL, text, from, end) == end) {
-            out.writeNull();
-        } else {
-            element.write(out, text, from, end);
-        }
-        return end == from ? JsonTokens.INVALID : end;
     }
 
     /** Passes over the {@code [0:2]=} of an array that doesn't start at 1. */

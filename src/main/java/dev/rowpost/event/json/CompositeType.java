@@ -34,7 +34,12 @@ public record CompositeType(List<Member> fields) implements ValueType {
 
     private static int writeField(JsonOutput out, ValueType type, byte[] text, int from, int close) {
         if (text[from] == '"') {
-            return QuotedItem.write(out, type, text, from, close);
+            ItemReader item = new ItemReader(text, close, ',');
+            int end = item.read(from);
+            if (end != ItemReader.INVALID) {
+                type.write(out, item.bytes(), item.from(), item.to());
+            }
+            return end;
         }
         int end = from;
         while (end < close && text[end] != ',') {

@@ -1,61 +1,57 @@
 package dev.rowpost.sink.clickhouse;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.util.Arrays;
+import dev.rowpost.event.json.ItemReader;
 
 /** An array. ClickHouse has no NULL array, so that becomes an empty one, and a {@link SimpleTypes.NullFlag} tells the two apart. */
 record ArrayType(String name, ColumnType element) implements ColumnType {
-    private static final byte[] NULL = "NULL".getBytes(UTF_8);
-
     @Override
     public void write(BinaryOutput out, byte[] text, int from, int to) {
-        if (to - from < 2 || text[from] != '{' || text[to - 1] != '}') {
+        int close = to - 1;
+        if (close <= from || text[from] != '{' || text[close] != '}') {
             throw new UnfitValueException("it isn't an array that starts at index 1");
         }
+        ItemReader item = new ItemReader(text, close, ',');
         int count = 0;
-        for (int at = from + 1; at < to - 1; at = endOfItem(text, at, to - 1) + 1) {
+        for (int at = from + 1; at < close; at = readItem(item, text, at, close) + 1) {
             count++;
         }
         out.writeLength(count);
-        for (int at = from + 1; at < to - 1; ) {
-            int end = endOfItem(text, at, to - 1);
-            writeItem(out, text, at, end);
+        for (int at = from + 1; at < close; ) {
+            int end = readItem(item, text, at, close);
+            if ((text[at] == '{') != (element instanceof ArrayType)) {
+                throw new UnfitValueException("it has another number of dimensions");
+            } else if (element instanceof ArrayType) {
+                element.write(out, text, at, end);
+            } else if (item.isNull()) {
+                element.writeNull(out);
+            } else {
+                element.write(out, item.bytes(), item.from(), item.to());
+            }
             at = end + 1;
         }
     }
 
-    private void writeItem(BinaryOutput out, byte[] text, int from, int to) {
-        if ((text[from] == '{') != (element instanceof ArrayType)) {
-            throw new UnfitValueException("it has another number of dimensions");
-        } else if (text[from] == '"') {
-            byte[] plain = new byte[to - from];
-            int length = 0;
-            for (int at = from + 1; at < to - 1; at++) {
-                plain[length++] = text[at] == '\\' ? text[++at] : text[at];
-            }
-            element.write(out, plain, 0, length);
-        } else if (Arrays.equals(text, from, to, NULL, 0, NULL.length)) {
-            element.writeNull(out);
-        } else {
-            element.write(out, text, from, to);
-        }
-    }
-
-    private static int endOfItem(byte[] text, int from, int to) {
-        boolean quoted = false;
+    /** Returns the position after an element, or after a whole inner array. */
+    private static int readItem(ItemReader item, byte[] text, int from, int to) {
         int depth = 0;
         int at = from;
-        for (; at < to && (quoted || depth > 0 || text[at] != ','); at++) {
-            if (text[at] == '\\') {
+        do {
+            if (text[at] == '{') {
+                depth++;
                 at++;
-            } else if (text[at] == '"') {
-                quoted = !quoted;
-            } else if (!quoted) {
-                depth += text[at] == '{' ? 1 : text[at] == '}' ? -1 : 0;
+            } else if (depth > 0 && text[at] == '}') {
+                depth--;
+                at++;
+            } else if (depth > 0 && text[at] == ',') {
+                at++;
+            } else {
+                at = item.read(at);
             }
-        }
-        return Math.min(at, to);
+            if (at == ItemReader.INVALID) {
+                throw new UnfitValueException("it isn't an array");
+            }
+        } while (depth > 0 && at < to);
+        return at;
     }
 
     @Override
