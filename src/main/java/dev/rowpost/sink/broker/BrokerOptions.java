@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.sink.Failures;
+import dev.rowpost.sink.TimeoutOption;
 import java.net.InetSocketAddress;
 import java.net.URL;
 import java.net.URLDecoder;
@@ -30,7 +31,7 @@ public final class BrokerOptions {
     private final Optional<String> password;
     private final Optional<String> path;
     private final Optional<BrokerTls> tls;
-    private final Optional<Duration> timeout;
+    private final TimeoutOption timeout;
 
     /** A URL's scheme, and the port that it implies. */
     public record Scheme(String name, int port) {}
@@ -58,7 +59,7 @@ public final class BrokerOptions {
             }
         }
         tls = isSecure ? Optional.of(new BrokerTls(options)) : Optional.empty();
-        timeout = options.duration("timeout");
+        timeout = TimeoutOption.read(options, DEFAULT_TIMEOUT);
     }
 
     private static InetSocketAddress readServer(Options options, String text, int usualPort) {
@@ -113,11 +114,11 @@ public final class BrokerOptions {
 
     /** The time allowed for connecting and for one window's answers. */
     public Duration timeout() {
-        return timeout.orElse(DEFAULT_TIMEOUT);
+        return timeout.limit();
     }
 
     Duration userTimeout() {
-        return timeout.orElse(Duration.ZERO);
+        return timeout.givenOrZero();
     }
 
     public SinkUnavailableException outage(String reason) {

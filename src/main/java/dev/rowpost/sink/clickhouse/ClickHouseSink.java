@@ -11,6 +11,7 @@ import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.sink.Countdown;
+import dev.rowpost.sink.TimeoutOption;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -23,8 +24,7 @@ import java.util.stream.Collectors;
 final class ClickHouseSink implements Sink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(20);
 
-    private final Optional<Duration> userTimeout;
-    private final Duration timeout;
+    private final TimeoutOption timeout;
     private final Duration flushInterval;
     private final Server server;
     private final CopyNames names;
@@ -34,12 +34,11 @@ final class ClickHouseSink implements Sink {
     private volatile Map<TableName, Table> tables = Map.of();
 
     ClickHouseSink(Options options) {
-        userTimeout = options.duration("timeout");
-        timeout = userTimeout.orElse(DEFAULT_TIMEOUT);
+        timeout = TimeoutOption.read(options, DEFAULT_TIMEOUT);
         flushInterval = options.duration("flush_interval").orElse(Duration.ofSeconds(1));
         names = new CopyNames(options);
         boolean createTables = options.flag("create_tables").orElse(true);
-        server = new Server(options, timeout);
+        server = new Server(options, timeout.limit());
         targets = new Targets(server, createTables);
     }
 
@@ -55,7 +54,7 @@ final class ClickHouseSink implements Sink {
 
     @Override
     public Duration timeout() {
-        return userTimeout.orElse(Duration.ZERO);
+        return timeout.givenOrZero();
     }
 
     @Override
@@ -70,16 +69,16 @@ final class ClickHouseSink implements Sink {
         targets.forgetAll();
         server.requireVersion();
         List<Copy> copies = names.allOf(all);
-        Map<TableName, StoredTable> stored = targets.describe(copies, () -> timeout);
-        copies.forEach(copy -> targets.check(copy, stored, () -> timeout));
+        Map<TableName, StoredTable> stored = targets.describe(copies, timeout::limit);
+        copies.forEach(copy -> targets.check(copy, stored, timeout::limit));
     }
 
     @Override
     public List<Advice> advise(List<Table> all) {
         List<Copy> copies = names.allOf(all);
-        Map<TableName, StoredTable> stored = targets.describe(copies, () -> timeout);
+        Map<TableName, StoredTable> stored = targets.describe(copies, timeout::limit);
         return copies.stream()
-                .flatMap(copy -> targets.find(copy, stored, () -> timeout).stream())
+                .flatMap(copy -> targets.find(copy, stored, timeout::limit).stream())
                 .flatMap(target -> TableAdvice.of(target, stored.get(Generations.tableFor(target.copy()))).stream())
                 .toList();
     }
@@ -89,8 +88,8 @@ final class ClickHouseSink implements Sink {
     public void lookAtNew(List<Table> all, SourceDatabase source) {
         names.check(all);
         List<Copy> copies = names.allOf(all);
-        Map<TableName, StoredTable> stored = targets.describe(copies, () -> timeout);
-        copies.forEach(copy -> targets.refresh(copy, stored, source, new Countdown(timeout)));
+        Map<TableName, StoredTable> stored = targets.describe(copies, timeout::limit);
+        copies.forEach(copy -> targets.refresh(copy, stored, source, new Countdown(timeout.limit())));
     }
 
     @Override
@@ -111,7 +110,7 @@ final class ClickHouseSink implements Sink {
     @Override
     public boolean alterCopy(Table table, SourceDatabase source) {
         Copy copy = names.copyOf(table);
-        Countdown left = new Countdown(timeout);
+        Countdown left = new Countdown(timeout.limit());
         Map<TableName, StoredTable> stored = targets.describe(List.of(copy), left);
         targets.refresh(copy, stored, source, left);
         return targets.manages(copy, stored);
@@ -120,7 +119,7 @@ final class ClickHouseSink implements Sink {
     @Override
     public Map<Table, String> copyIds(List<Table> all) {
         List<Copy> copies = all.stream().map(names::copyOf).toList();
-        Map<TableName, StoredTable> stored = targets.describe(copies, () -> timeout);
+        Map<TableName, StoredTable> stored = targets.describe(copies, timeout::limit);
         Map<Table, String> ids = new HashMap<>();
         copies.forEach(copy -> copy.storage(stored).ifPresent(table -> ids.put(copy.table(), table.uuid())));
         return ids;
@@ -129,7 +128,7 @@ final class ClickHouseSink implements Sink {
     @Override
     public Optional<CopyReader> readCopy(Table table, List<Table> all) {
         names.check(all);
-        return Optional.of(reader(names.copyOf(table), () -> timeout));
+        return Optional.of(reader(names.copyOf(table), timeout::limit));
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
 import dev.rowpost.sink.Countdown;
+import dev.rowpost.sink.TimeoutOption;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -21,8 +22,7 @@ final class OpenSearchSink implements Sink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
     private static final long MAX_REQUEST_BYTES = 5 << 20;
 
-    private final Optional<Duration> userTimeout;
-    private final Duration timeout;
+    private final TimeoutOption timeout;
     private final Cluster cluster;
     private final Indexes indexes;
     private final DocumentLocator locator;
@@ -32,9 +32,8 @@ final class OpenSearchSink implements Sink {
     private final AtomicLong requestBytes = new AtomicLong(MAX_REQUEST_BYTES);
 
     OpenSearchSink(Options options) {
-        userTimeout = options.duration("timeout");
-        timeout = userTimeout.orElse(DEFAULT_TIMEOUT);
-        cluster = new Cluster(options, timeout);
+        timeout = TimeoutOption.read(options, DEFAULT_TIMEOUT);
+        cluster = new Cluster(options, timeout.limit());
         indexes = new Indexes(options, cluster);
         locator = new DocumentLocator(options, indexes);
         versionOffset =
@@ -53,12 +52,12 @@ final class OpenSearchSink implements Sink {
 
     @Override
     public Duration timeout() {
-        return userTimeout.orElse(Duration.ZERO);
+        return timeout.givenOrZero();
     }
 
     @Override
     public void check(List<Table> tables) {
-        locator.check(tables, timeout);
+        locator.check(tables, timeout.limit());
     }
 
     @Override
@@ -66,8 +65,8 @@ final class OpenSearchSink implements Sink {
         return Optional.of(new IndexReader(
                 cluster,
                 table,
-                locator.check(all, timeout),
-                () -> indexes.documentsOf(table, timeout),
+                locator.check(all, timeout.limit()),
+                () -> indexes.documentsOf(table, timeout.limit()),
                 () -> Scroll.LIMIT));
     }
 
@@ -87,7 +86,7 @@ final class OpenSearchSink implements Sink {
         Map<String, Optional<IndexSettings>> byName = new HashMap<>();
         Map<Table, String> ids = new HashMap<>();
         for (Table table : tables) {
-            byName.computeIfAbsent(indexes.nameOf(table), name -> IndexSettings.read(cluster, name, timeout))
+            byName.computeIfAbsent(indexes.nameOf(table), name -> IndexSettings.read(cluster, name, timeout.limit()))
                     .ifPresent(settings -> ids.put(table, settings.id()));
         }
         return ids;
@@ -99,12 +98,12 @@ final class OpenSearchSink implements Sink {
     }
 
     private boolean load(Chunk chunk) throws SQLException, IOException {
-        return new ChunkSender(cluster, indexes, locator, chunk, timeout).send();
+        return new ChunkSender(cluster, indexes, locator, chunk, timeout.limit()).send();
     }
 
     @Override
     public void deliver(Batch batch) throws IOException {
-        BulkSender sender = new BulkSender(cluster, indexes, versionOffset, batch, timeout);
+        BulkSender sender = new BulkSender(cluster, indexes, versionOffset, batch, timeout.limit());
         int next = 0;
         do {
             BulkRequest request =

@@ -41,7 +41,7 @@ final class EndpointWebhook extends WebhookSink implements EndpointSink {
         }
         giveUpAfter = options.duration("give_up_after").orElse(DEFAULT_GIVE_UP);
         slots = Slots.forEndpoints(concurrency);
-        client = new CustomerClient(options, Signer.HEADERS, timeout, resolver);
+        client = new CustomerClient(options, Signer.HEADERS, timeout.limit(), resolver);
     }
 
     @Override

@@ -26,7 +26,7 @@ final class UrlWebhook extends WebhookSink {
         url = new RoutedUrl(options, http);
         signer = new Signer(options);
         slots = Slots.forUrl(concurrency, url.isRouted());
-        server = new HttpEndpoint(http, timeout, RoutedUrl::unmark);
+        server = new HttpEndpoint(http, timeout.limit(), RoutedUrl::unmark);
     }
 
     @Override

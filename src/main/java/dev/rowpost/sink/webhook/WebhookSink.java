@@ -11,6 +11,7 @@ import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.sink.EventBuffer;
 import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.Message;
+import dev.rowpost.sink.TimeoutOption;
 import dev.rowpost.sink.http.HttpEndpoint;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.http.RequestTimeouts;
@@ -42,14 +43,12 @@ abstract class WebhookSink implements Sink {
     /** Where one event goes. */
     record Target(HttpEndpoint server, URI url, Signer signer) {}
 
-    final Duration timeout;
+    final TimeoutOption timeout;
     final int concurrency;
-    private final Optional<Duration> userTimeout;
     private final int maxBodyBytes;
 
     WebhookSink(Options options) {
-        userTimeout = options.duration("timeout");
-        timeout = userTimeout.orElse(DEFAULT_TIMEOUT);
+        timeout = TimeoutOption.read(options, DEFAULT_TIMEOUT);
         concurrency = options.number("concurrency", 1, 1024).orElse(8L).intValue();
         maxBodyBytes = options.number("max_body_bytes", 1024, 1 << 30)
                 .orElse(16L << 20)
@@ -96,7 +95,7 @@ abstract class WebhookSink implements Sink {
 
     @Override
     public Duration timeout() {
-        return userTimeout.orElse(Duration.ZERO);
+        return timeout.givenOrZero();
     }
 
     @Override
@@ -136,7 +135,7 @@ abstract class WebhookSink implements Sink {
 
         BatchPoster(Batch batch) {
             this.batch = batch;
-            timeouts = new RequestTimeouts(batch, timeout);
+            timeouts = new RequestTimeouts(batch, timeout.limit());
         }
 
         /** Routes take turns, so that one with no free slot doesn't keep the others waiting. */
