@@ -49,6 +49,12 @@ public final class PostgresErrors {
         return text.replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
     }
 
+    /** Whether other work was in the way: a lock timeout, a deadlock or a {@link BusyException}. */
+    public static boolean isBusy(Throwable error) {
+        return state(error).matches("55P03|40P01")
+                || first(error, BusyException.class).isPresent();
+    }
+
     /** Whether the connection is gone or couldn't be made, for a reason that may pass. */
     public static boolean isConnectionLoss(Throwable error) {
         String state = state(error);

@@ -78,7 +78,7 @@ final class Repair implements Rechecker.Listener {
                 return session.write(() -> session.rows("SELECT * FROM rowpost." + function + "; COMMIT", arguments))
                         .get(0);
             } catch (SQLException e) {
-                if (tries == LOCK_TRIES || !PostgresErrors.state(e).matches("55P03|40P01")) {
+                if (tries == LOCK_TRIES || !PostgresErrors.isBusy(e)) {
                     throw e;
                 }
             }

@@ -3,6 +3,7 @@ package dev.rowpost.verify;
 import dev.rowpost.api.CopyReader;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
+import dev.rowpost.postgres.BusyException;
 import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
 import dev.rowpost.postgres.SqlSession;
@@ -28,7 +29,6 @@ public final class StepComparison {
     private static final int MAX_ROW_BYTES = 4 * Ranges.BYTES_AT_ONCE;
 
     /** The worker takes a step with this error again. */
-    private static final String LOCK_NOT_AVAILABLE = "55P03";
 
     /**
      * What a scan of the copy found.
@@ -142,7 +142,7 @@ public final class StepComparison {
         }
         rechecker.recheckAll();
         if (findings.waiting() > 0 && source.anyCheckPutOff()) {
-            throw new SQLException("some mismatches couldn't be checked again", LOCK_NOT_AVAILABLE);
+            throw new BusyException("some mismatches couldn't be checked again");
         }
         return confirmed;
     }

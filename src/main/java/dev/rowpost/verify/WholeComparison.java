@@ -52,7 +52,7 @@ record WholeComparison(WholeTable source, Table table, Chunk.Loader copy, Verify
                             "the columns of " + table.name() + " changed meanwhile; run verify again"))) {
                 return copy.reconcile(load, found -> remedy);
             } catch (SQLException | RuntimeException e) {
-                if (tries == LOCK_TRIES || !PostgresErrors.state(e).matches("55P03|40P01")) {
+                if (tries == LOCK_TRIES || !PostgresErrors.isBusy(e)) {
                     throw e;
                 }
             }

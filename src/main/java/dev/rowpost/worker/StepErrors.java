@@ -11,7 +11,7 @@ final class StepErrors {
 
     /** A migration's lock, or a deadlock. */
     static boolean passesByItself(Exception error) {
-        return PostgresErrors.state(error).matches("55P03|40.*");
+        return PostgresErrors.isBusy(error) || PostgresErrors.state(error).startsWith("40");
     }
 
     /** Any other message may quote a row. */

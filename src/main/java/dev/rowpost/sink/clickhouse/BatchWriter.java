@@ -6,9 +6,9 @@ import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.SourceDatabase;
-import dev.rowpost.api.SourceQuery;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
+import dev.rowpost.sink.ClaimSource;
 import dev.rowpost.sink.Failures;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,17 +19,19 @@ import java.util.Objects;
 import java.util.function.Function;
 
 /** Writes one batch, with one insert for each of its tables. */
-final class BatchWriter implements SourceDatabase {
+final class BatchWriter {
     private final Server server;
     private final Targets targets;
     private final CopyNames names;
     private final Batch batch;
+    private final SourceDatabase source;
 
     BatchWriter(Server server, Targets targets, CopyNames names, Batch batch) {
         this.server = server;
         this.targets = targets;
         this.names = names;
         this.batch = batch;
+        source = new ClaimSource(batch);
     }
 
     /** Takes the queue's tables by their first names. An event of an earlier capture of a table is written as today's are. */
@@ -46,7 +48,7 @@ final class BatchWriter implements SourceDatabase {
                 layouts.put(table.capturedAs(), table);
             }
         }
-        String run = Generations.runOf(this);
+        String run = Generations.runOf(source);
         for (Map.Entry<TableName, List<Integer>> events : byTable.entrySet()) {
             Table table = tables.getOrDefault(events.getKey(), Objects.requireNonNull(layouts.get(events.getKey())));
             write(names.copyOf(table), events.getValue(), run);
@@ -57,7 +59,7 @@ final class BatchWriter implements SourceDatabase {
     }
 
     private void write(Copy copy, List<Integer> positions, String run) {
-        Target target = targets.get(copy, this, batch::timeLeft);
+        Target target = targets.get(copy, source, batch::timeLeft);
         Insert insert = new Insert(server, target, new Generations(server).current(copy, run, batch::timeLeft));
         Function<Row, Target.Values> reader = target.newRowReader();
         List<Integer> written = new ArrayList<>(positions.size());
@@ -93,20 +95,9 @@ final class BatchWriter implements SourceDatabase {
     }
 
     private void writeHistory(Copy copy, List<Integer> positions) {
-        History history = new History(server, targets.get(copy, this, batch::timeLeft), batch::timeLeft);
+        History history = new History(server, targets.get(copy, source, batch::timeLeft), batch::timeLeft);
         batch.forEachReplaced(positions, events -> events.forEach(history::add));
         positions.forEach(position -> history.add(batch.events().get(position)));
         history.finish();
-    }
-
-    @Override
-    public String queue() {
-        return batch.events().get(0).queue();
-    }
-
-    /** Runs in the claim's transaction. */
-    @Override
-    public <T> T transact(SourceQuery<T> query) {
-        return batch.askSource(query);
     }
 }

@@ -131,7 +131,7 @@ final class Bindings {
     }
 
     /** For a chunk, which can't ask the source. It creates a missing copy, and leaves other changes to the queue. */
-    Binding get(SqlSession session, Table table) throws SQLException {
+    Binding forChunk(SqlSession session, Table table) throws SQLException {
         newCopies.requireAccepted(table);
         Optional<Binding> ready = bind(session, table);
         if (ready.isPresent()) {
@@ -149,14 +149,18 @@ final class Bindings {
 
     /** Alters the copy first if it doesn't fit. */
     Binding get(SqlSession session, Table table, SourceDatabase source, Duration timeLeft) throws SQLException {
-        lookAtNew(session, List.of(table), source);
-        newCopies.requireAccepted(table);
+        requireAccepted(session, table, source);
         Optional<Binding> ready = bind(session, table);
         if (ready.isPresent() && !ready.get().liesIn(tableIds)) {
             return ready.get();
         }
-        follow(session, table, source, Refusal.NONE, timeLeft);
+        alter(session, table, source, Refusal.NONE, timeLeft);
         return bind(session, table).orElseThrow(() -> CopyBusyException.outdated(table.name()));
+    }
+
+    private void requireAccepted(SqlSession session, Table table, SourceDatabase source) throws SQLException {
+        lookAtNew(session, List.of(table), source);
+        newCopies.requireAccepted(table);
     }
 
     /** Must come before the first write to a table. */
@@ -194,8 +198,12 @@ final class Bindings {
      */
     boolean follow(SqlSession session, Table table, SourceDatabase source, Refusal refusal, Duration timeLeft)
             throws SQLException {
-        lookAtNew(session, List.of(table), source);
-        newCopies.requireAccepted(table);
+        requireAccepted(session, table, source);
+        return alter(session, table, source, refusal, timeLeft);
+    }
+
+    private boolean alter(SqlSession session, Table table, SourceDatabase source, Refusal refusal, Duration timeLeft)
+            throws SQLException {
         if (!createTables) {
             requireCreateTables(
                     session.read(() -> neededChanges(session, table, Original.find(source, table), refusal)));

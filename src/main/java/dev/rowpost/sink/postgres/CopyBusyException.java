@@ -3,7 +3,7 @@ package dev.rowpost.sink.postgres;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.TableName;
-import java.sql.SQLException;
+import dev.rowpost.postgres.BusyException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +24,14 @@ final class CopyBusyException extends SinkUnavailableException {
 
     private final Effect effect;
 
-    private CopyBusyException(String cause, String advice, Effect effect, @Nullable SQLException lock) {
-        super(Failure.of(Failure.Kind.OUTAGE, cause).withAdvice(advice).withRetryAfter(DELAY), lock);
+    private CopyBusyException(String cause, String advice, Effect effect, @Nullable BusyException busy) {
+        super(Failure.of(Failure.Kind.OUTAGE, cause).withAdvice(advice).withRetryAfter(DELAY), busy);
         this.effect = effect;
+    }
+
+    /** For an obstacle that a repair just waits for. */
+    private CopyBusyException(String cause, Effect effect) {
+        this(cause, "", effect, new BusyException(cause));
     }
 
     /** A fault of one copy that needs a person. */
@@ -36,20 +41,17 @@ final class CopyBusyException extends SinkUnavailableException {
     }
 
     static CopyBusyException notAccepted(TableName table) {
-        return new CopyBusyException(
-                "the target had rows of its own in the place of " + table, "", Effect.PUT_OFF, lockNotAvailable());
+        return new CopyBusyException("the target had rows of its own in the place of " + table, Effect.PUT_OFF);
     }
 
     static CopyBusyException beingAltered(TableName table) {
-        return new CopyBusyException("the copy of " + table + " is being altered", "", Effect.WAIT, lockNotAvailable());
+        return new CopyBusyException("the copy of " + table + " is being altered", Effect.WAIT);
     }
 
     static CopyBusyException awaitsRepeat(TableName table) {
         return new CopyBusyException(
                 "the copy of " + table + " can't be compared until a worker has repeated an interrupted claim",
-                "",
-                Effect.WAIT,
-                lockNotAvailable());
+                Effect.WAIT);
     }
 
     /** Unlike the others, this may need a person, so a repair records it. */
@@ -62,19 +64,15 @@ final class CopyBusyException extends SinkUnavailableException {
     }
 
     static CopyBusyException sourceLocked(TableName table) {
-        return new CopyBusyException("a migration has locked " + table, "", Effect.WAIT, lockNotAvailable());
+        return new CopyBusyException("a migration has locked " + table, Effect.WAIT);
     }
 
     /** The worker reads the catalog again for its next claim. */
     static CopyBusyException outdated(TableName table) {
-        return new CopyBusyException(table + " was altered again", "", Effect.WAIT, lockNotAvailable());
+        return new CopyBusyException(table + " was altered again", Effect.WAIT);
     }
 
     Effect effect() {
         return effect;
-    }
-
-    private static SQLException lockNotAvailable() {
-        return new SQLException("lock not available", "55P03");
     }
 }

@@ -3,6 +3,7 @@ package dev.rowpost.sink.postgres;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Op;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.sink.ClaimSource;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -6,6 +6,7 @@ import dev.rowpost.api.Op;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.ClaimSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;

@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -66,19 +65,16 @@ final class PostgresSink implements Sink, DatabaseCopy {
 
     @Override
     public void check(List<Table> tables) {
-        try {
-            connections.use(() -> CHECK_TIME, session -> {
-                if (replicaRole) {
-                    session.read(() -> {
-                        TargetChecks.requireReplicaRole(session);
-                        return true;
-                    });
-                }
-                bindings.check(session, tables);
-            });
-        } catch (SQLException e) {
-            throw TargetErrors.outage(e, url);
-        }
+        inTarget(session -> {
+            if (replicaRole) {
+                session.read(() -> {
+                    TargetChecks.requireReplicaRole(session);
+                    return true;
+                });
+            }
+            bindings.check(session, tables);
+            return true;
+        });
     }
 
     @Override
@@ -114,22 +110,15 @@ final class PostgresSink implements Sink, DatabaseCopy {
 
     @Override
     public boolean alterCopy(Table table, SourceDatabase source) {
-        AtomicBoolean followed = new AtomicBoolean();
-        try {
-            connections.use(() -> CHECK_TIME, session -> {
-                boolean existed =
-                        session.read(() -> bindings.pair(session, table)).isPresent();
-                bindings.follow(session, table, source, Refusal.NONE, CHECK_TIME);
-                Binding binding = bindings.get(session, table, source, CHECK_TIME);
-                followed.set(existed
-                        && Original.find(source, table)
-                                .filter(original -> hasSameValues(original, binding))
-                                .isPresent());
-            });
-        } catch (SQLException e) {
-            throw TargetErrors.outage(e, url);
-        }
-        return followed.get();
+        return inTarget(session -> {
+            boolean existed = session.read(() -> bindings.pair(session, table)).isPresent();
+            bindings.follow(session, table, source, Refusal.NONE, CHECK_TIME);
+            Binding binding = bindings.get(session, table, source, CHECK_TIME);
+            return existed
+                    && Original.find(source, table)
+                            .filter(original -> hasSameValues(original, binding))
+                            .isPresent();
+        });
     }
 
     /** False if a column may hold another's values, a composite's text with other fields, or what an old expression gave. */
@@ -165,22 +154,21 @@ final class PostgresSink implements Sink, DatabaseCopy {
 
     @Override
     public Map<Table, String> copyIds(List<Table> tables) {
-        Map<Table, String> ids = new LinkedHashMap<>();
-        try {
-            connections.use(
-                    () -> CHECK_TIME,
-                    session ->
-                            ids.putAll(session.read(() -> CopyIdReader.read(session, tables, bindings::candidates))));
-        } catch (SQLException e) {
-            throw TargetErrors.outage(e, url);
-        }
-        return ids;
+        return inTarget(session -> session.read(() -> CopyIdReader.read(session, tables, bindings::candidates)));
     }
 
     @Override
     public void lookAtNew(List<Table> tables, SourceDatabase source) {
+        inTarget(session -> {
+            bindings.lookAtNew(session, tables, source);
+            return true;
+        });
+    }
+
+    /** For work that has no event, so any error is an outage. */
+    private <T> T inTarget(TimedSession.Work<T> work) {
         try {
-            connections.use(() -> CHECK_TIME, session -> bindings.lookAtNew(session, tables, source));
+            return connections.use(() -> CHECK_TIME, work);
         } catch (SQLException e) {
             throw TargetErrors.outage(e, url);
         }

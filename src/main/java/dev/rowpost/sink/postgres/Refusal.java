@@ -12,14 +12,24 @@ import java.util.Optional;
  * @param routine the server's function that raised the error
  * @param table the table that the error names, if any
  */
-record Refusal(String state, String routine, String constraint, Optional<TableName> table) {
-    static final Refusal NONE = new Refusal("", "", "", Optional.empty());
+record Refusal(Kind kind, String state, String routine, String constraint, Optional<TableName> table) {
+    /** Only an {@code ERROR} has the other fields. */
+    enum Kind {
+        NONE,
+        ERROR,
+        /** A row waits for another, by some foreign key, unique index or exclusion constraint. */
+        WAIT,
+        /** A write could cascade into a table that is no copy, or no longer one. */
+        CASCADE
+    }
 
-    /** A row waits for another, by some foreign key, unique index or exclusion constraint. */
-    static final Refusal WAIT = new Refusal("23000", "", "", Optional.empty());
+    static final Refusal NONE = new Refusal(Kind.NONE);
+    static final Refusal WAIT = new Refusal(Kind.WAIT);
+    static final Refusal CASCADE = new Refusal(Kind.CASCADE);
 
-    /** A write could cascade into a table that is no copy, or no longer one. */
-    static final Refusal CASCADE = new Refusal("27000", "", "", Optional.empty());
+    private Refusal(Kind kind) {
+        this(kind, "", "", "", Optional.empty());
+    }
 
     /** {@link #NONE} unless the error is about a value or a constraint. */
     static Refusal of(SQLException error) {
@@ -27,6 +37,7 @@ record Refusal(String state, String routine, String constraint, Optional<TableNa
         return PostgresErrors.fromServer(error)
                 .filter(server -> state.matches("2[23]..."))
                 .map(server -> new Refusal(
+                        Kind.ERROR,
                         state,
                         Objects.requireNonNullElse(server.getRoutine(), ""),
                         Objects.requireNonNullElse(server.getConstraint(), ""),
@@ -37,7 +48,7 @@ record Refusal(String state, String routine, String constraint, Optional<TableNa
     }
 
     Refusal withoutTable() {
-        return new Refusal(state, routine, constraint, Optional.empty());
+        return new Refusal(kind, state, routine, constraint, Optional.empty());
     }
 
     boolean isBadValue() {
@@ -54,7 +65,7 @@ record Refusal(String state, String routine, String constraint, Optional<TableNa
     }
 
     boolean isConflict() {
-        return equals(WAIT) || Waits.isConflict(state);
+        return kind == Kind.WAIT || Waits.isConflict(state);
     }
 
     boolean isUnknownLabel() {

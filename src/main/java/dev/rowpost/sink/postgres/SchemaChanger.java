@@ -178,9 +178,8 @@ final class SchemaChanger {
             session.connection().commit();
             return Optional.empty();
         } catch (SQLException e) {
-            RuntimeException error = PostgresErrors.state(e).matches("55P03|40P01")
-                    ? CopyBusyException.locked(copy)
-                    : TargetErrors.outage(e, url);
+            RuntimeException error =
+                    PostgresErrors.isBusy(e) ? CopyBusyException.locked(copy) : TargetErrors.outage(e, url);
             LOG.warn("Will try again: {}", error.getMessage());
             return Optional.of(new Failed(error, System.nanoTime()));
         } catch (RuntimeException e) {

@@ -9,6 +9,7 @@ import dev.rowpost.api.Table;
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.sink.ClaimSource;
 import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -2,7 +2,6 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
-import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.postgres.TargetServer;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -17,11 +16,6 @@ import javax.sql.DataSource;
  * do that, because it doesn't end a write to a server that has stopped answering.
  */
 final class TargetConnections {
-    @FunctionalInterface
-    interface Work {
-        void run(SqlSession session) throws SQLException;
-    }
-
     /** The SQLSTATE of a cancelled statement. A missed deadline is reported with it too. */
     static final String TIMED_OUT = "57014";
 
@@ -53,16 +47,16 @@ final class TargetConnections {
     }
 
     /** The work must be safe to repeat: the pool doesn't test a connection that was in use a moment ago. */
-    void use(Supplier<Duration> timeLeft, Work work) throws SQLException {
+    <T> T use(Supplier<Duration> timeLeft, TimedSession.Work<T> work) throws SQLException {
         TimedSession first = borrow(timeLeft);
         try {
-            first.runAndClose(work);
+            return first.runAndClose(work);
         } catch (SQLException e) {
             if (!PostgresErrors.isConnectionLoss(e)) {
                 throw e;
             }
             server.closeIdle();
-            borrow(timeLeft).runAndClose(work);
+            return borrow(timeLeft).runAndClose(work);
         }
     }
 

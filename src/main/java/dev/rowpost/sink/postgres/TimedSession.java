@@ -68,12 +68,9 @@ final class TimedSession implements AutoCloseable {
         }
     }
 
-    void runAndClose(TargetConnections.Work work) throws SQLException {
+    <T> T runAndClose(Work<T> work) throws SQLException {
         try {
-            run(limit, same -> {
-                work.run(same);
-                return true;
-            });
+            return run(limit, work);
         } finally {
             close();
         }

@@ -1,11 +1,11 @@
-package dev.rowpost.sink.postgres;
+package dev.rowpost.sink;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.SourceQuery;
 
 /** The source, asked in a batch's own transaction. The thread has no other connection to it. */
-record ClaimSource(Batch batch) implements SourceDatabase {
+public record ClaimSource(Batch batch) implements SourceDatabase {
     @Override
     public String queue() {
         return batch.events().get(0).queue();
