@@ -14,8 +14,13 @@ BEGIN
         ('{consumer}', '{receive,ack,nack,extend_lease}'),
         ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,repairs,problems,
             _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
-        ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
+        ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
             _load_begin,_load_rows,_load_refuse_row,_undelivered_among,_query_view,_view_parts,_view_range_end,_image_of,_send_utf8,_is_portable}'),
+        ('{admin,operator,worker}', '{_verify_start,_verify_clear,_verify_stop_delivery,_verify_reading,_verify_whole,_verify_digest_sql,
+            _verify_next,_verify_digest,_verify_rows,_verify_find,_verify_absent,_verify_undelivered,_verify_pending,
+            _verify_view_next,_verify_view_digest,_verify_view_rows,_verify_view_find,_verify_view_absent,_verify_view_undelivered,
+            _verify_view_pending,_verify_view_keys,_verify_view_look_up,_verify_view_unlinked,
+            _verify_has_events,_verify_changed_keys,_verify_versions,_verify_row_sum,_verify_sum_changes}'),
         ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,accept_copy,confirm_repair,cancel_repair,
             _backfill_sources,_start_backfill,_filter_condition,replay,cancel_replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
@@ -56,7 +61,7 @@ BEGIN
     )
     SELECT level, NULL::integer, o.object, o.privilege, o.name = '_subscribers'
     FROM shared s CROSS JOIN unnest(s.levels) level CROSS JOIN unnest(s.names) listed
-    JOIN objects o ON listed = CASE WHEN starts_with(o.name, '_verify') THEN '_verify%' ELSE o.name::text END COLLATE "C"
+    JOIN objects o ON listed = o.name::text COLLATE "C"
     UNION ALL
     SELECT level, NULL, 'SCHEMA rowpost', 'USAGE', false FROM unnest('{admin,operator,worker,monitor,emitter,consumer}'::text[]) level
     UNION ALL
