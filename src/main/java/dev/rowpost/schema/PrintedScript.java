@@ -1,10 +1,6 @@
 package dev.rowpost.schema;
 
 import dev.rowpost.api.ConfigurationException;
-import java.io.IOException;
-import java.io.Reader;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
@@ -12,7 +8,6 @@ import java.util.regex.Matcher;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.flywaydb.core.api.MigrationVersion;
-import org.flywaydb.core.api.configuration.Configuration;
 import org.flywaydb.core.api.migration.JavaMigration;
 import org.flywaydb.core.api.resource.LoadableResource;
 import org.flywaydb.core.internal.scanner.Scanner;
@@ -68,8 +63,7 @@ public final class PrintedScript {
             throw new ConfigurationException("--from must be from 0 to " + release.version()
                     + "; SELECT version FROM rowpost._installation gives the installed one");
         }
-        Configuration flyway = release.flyway();
-        Scanner<JavaMigration> scanner = new Scanner<>(JavaMigration.class, flyway, flyway.getLocations());
+        Scanner<JavaMigration> scanner = release.scanner();
         List<LoadableResource> versioned = scanner.getResources("V", ".sql").stream()
                 .filter(file -> versionOf(file).isNewerThan(Integer.toString(version)))
                 .sorted(Comparator.comparing(PrintedScript::versionOf))
@@ -187,15 +181,9 @@ public final class PrintedScript {
     }
 
     private static String execute(LoadableResource file) {
-        StringWriter sql = new StringWriter();
-        try (Reader reader = file.read()) {
-            reader.transferTo(sql);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
         // An application's Flyway takes a dollar sign and a brace for a placeholder, even inside a literal.
         String quote = Matcher.quoteReplacement(QUOTE);
-        String text = sql.toString().strip().replaceAll("\\$(\\{+)", quote + " || '\\$' || '$1' || " + quote);
+        String text = Release.textOf(file).strip().replaceAll("\\$(\\{+)", quote + " || '\\$' || '$1' || " + quote);
         return "-- " + file.getFilename() + "\nEXECUTE " + QUOTE + "\n" + text + "\n" + QUOTE + ";\n";
     }
 }
