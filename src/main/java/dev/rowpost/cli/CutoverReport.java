@@ -3,8 +3,8 @@ package dev.rowpost.cli;
 import dev.rowpost.api.TableName;
 import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.Problem;
-import dev.rowpost.move.Cutover;
 import dev.rowpost.move.Loss;
+import dev.rowpost.move.SchemaComparison;
 import dev.rowpost.move.Verified;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.sink.DatabaseCopy;
@@ -71,7 +71,7 @@ final class CutoverReport {
         this.warning = warning;
     }
 
-    int print(Cutover.Result result, boolean json) {
+    int print(SchemaComparison.Result result, boolean json) {
         if (json) {
             terminal.json(Json.object()
                     .with("ready", problems.isEmpty())
@@ -97,7 +97,7 @@ final class CutoverReport {
                 : Stream.of("DO $$ BEGIN EXECUTE " + Quote.literal(sql).replace("$", "\\044") + "; END $$;");
     }
 
-    private void printText(Cutover.Result result) {
+    private void printText(SchemaComparison.Result result) {
         terminal.result("Compared %s in %s, and moved %s on."
                 .formatted(
                         Terminal.count(rows, "row"),

@@ -3,11 +3,15 @@ package dev.rowpost.cli;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.monitor.Problem;
+import dev.rowpost.move.ChangeWatch;
 import dev.rowpost.move.Cutover;
+import dev.rowpost.move.LateChange;
 import dev.rowpost.move.LiveComparison;
 import dev.rowpost.move.Loss;
 import dev.rowpost.move.Move;
+import dev.rowpost.move.SchemaComparison;
 import dev.rowpost.move.Verified;
+import dev.rowpost.move.WriteState;
 import dev.rowpost.verify.QueueCopy;
 import dev.rowpost.verify.VerifyOptions;
 import java.sql.SQLException;
@@ -31,7 +35,7 @@ final class CutoverSteps {
      *
      * @param change what was written meanwhile, if the last step could be tried again
      */
-    record Outcome(CutoverReport report, Cutover.Result result, Optional<Cutover.Change> change) {}
+    record Outcome(CutoverReport report, SchemaComparison.Result result, Optional<LateChange> change) {}
 
     private final Terminal terminal;
     private final Cutover cutover;
@@ -93,7 +97,7 @@ final class CutoverSteps {
         Map<TableName, TableName> copies = cutover.copies(tables);
         report.addLosses(losses(tables, copies));
         long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
-        Cutover.Result result = cutover.compareSchemas(copies, false, target(false));
+        SchemaComparison.Result result = cutover.schemas().compare(copies, false, target(false));
         report.addLosses(result.risks());
         queue.untilCaughtUp(report);
         if (report.isClean()) {
@@ -115,13 +119,12 @@ final class CutoverSteps {
 
     private Outcome lastStep(@Nullable LiveComparison live) throws SQLException, InterruptedException {
         CutoverReport report = newReport();
-        Cutover.WriteState before = queue.untilEmpty(cutover, report);
+        WriteState before = queue.untilEmpty(cutover, report);
         List<Table> tables = cutover.tables();
         if (move != null) {
             cutover.refreshViews();
         }
-        cutover.watch(tables);
-        Optional<Cutover.Change> earlyWriter = cutover.targetWriters(cutover.copies(tables));
+        ChangeWatch watch = cutover.watch(tables, before, live);
         VerifyOptions options = options(Duration.ZERO);
         Verified verified =
                 live == null ? Verified.of(copy.verify(null, QueueCopy.Mode.REPORT, options)) : live.lastPass(options);
@@ -130,30 +133,23 @@ final class CutoverSteps {
         report.addLosses(losses(tables, copies));
 
         // Finishing pauses delivery, so a write that is known by now is a reason not to.
-        Optional<Cutover.Change> change = move == null ? Optional.empty() : before.changeTo(cutover.writeState());
-        Optional<Cutover.Change> ofTarget = earlyWriter.isPresent() ? earlyWriter : cutover.targetWriters(copies);
-        if (change.isEmpty() && (ofTarget.isPresent() || (live != null && live.hasTargetChanged()))) {
-            change = cutover.lastLook(before).or(() -> ofTarget).or(() -> Optional.of(Cutover.Change.OF_TARGET));
+        Optional<LateChange> change = move == null ? Optional.empty() : before.changeTo(cutover.writeState());
+        if (change.isEmpty()) {
+            change = watch.checkTarget(copies);
         }
         boolean finishes = move != null && change.isEmpty() && report.isClean();
         if (move != null && finishes) {
             finish(move);
         }
-        Cutover.Result result = cutover.compareSchemas(copies, true, target(finishes));
+        SchemaComparison.Result result = cutover.schemas().compare(copies, true, target(finishes));
         List<Loss> risks = result.risks();
         if (change.isEmpty()) {
-            change = cutover.lastLook(before);
-        }
-        if (change.isEmpty()) {
-            change = cutover.targetWriters(copies);
-        }
-        if (change.isEmpty() && live != null && live.hasTargetWrites()) {
-            change = Optional.of(Cutover.Change.OF_TARGET);
+            change = watch.checkBoth(copies);
         }
         change.ifPresent(found -> report.add(found.problem(), found.advice()));
         if (finishes && (!risks.isEmpty() || change.isPresent())) {
             // The move is going to follow again, so the statements must suit that.
-            result = cutover.compareSchemas(copies, false, target(false));
+            result = cutover.schemas().compare(copies, false, target(false));
         }
         report.addLosses(result.risks().isEmpty() ? risks : result.risks());
         return new Outcome(report, result, finishes ? Optional.empty() : change);
@@ -167,10 +163,10 @@ final class CutoverSteps {
         return losses;
     }
 
-    private Cutover.Target target(boolean isFinished) {
+    private SchemaComparison.Target target(boolean isFinished) {
         return move == null
-                ? Cutover.Target.OF_OWN_QUEUE
-                : isFinished ? Cutover.Target.FINISHED : Cutover.Target.FOLLOWING;
+                ? SchemaComparison.Target.OF_OWN_QUEUE
+                : isFinished ? SchemaComparison.Target.FINISHED : SchemaComparison.Target.FOLLOWING;
     }
 
     private synchronized void finish(Move move) throws SQLException {

@@ -4,6 +4,7 @@ import dev.rowpost.monitor.BackfillStatus;
 import dev.rowpost.monitor.QueueStatus;
 import dev.rowpost.monitor.Views;
 import dev.rowpost.move.Cutover;
+import dev.rowpost.move.WriteState;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -24,10 +25,10 @@ record QueueWait(Views views, String queue, Duration maxWait, String worker) {
      * Returns the source's state from between two reads that found the queue empty, or with only failed events left. One
      * read isn't enough, because a worker changes the state when it builds a view's document.
      */
-    Cutover.WriteState untilEmpty(Cutover cutover, CutoverReport report) throws SQLException, InterruptedException {
+    WriteState untilEmpty(Cutover cutover, CutoverReport report) throws SQLException, InterruptedException {
         while (true) {
             until(status -> left(status) == 0, "stop all writes, check");
-            Cutover.WriteState state = cutover.writeState();
+            WriteState state = cutover.writeState();
             boolean isLoading = backfills().stream().anyMatch(BackfillStatus::isRunning);
             QueueStatus status = status();
             if (left(status) == 0 && !isLoading) {

@@ -29,7 +29,7 @@ final class Definitions {
     private final Databases databases;
     private final Schema source;
     private final Schema target;
-    private final Cutover.Target kind;
+    private final SchemaComparison.Target kind;
     private final Plan plan;
 
     /** The target's facts that no fact of the source has been paired with yet. */
@@ -47,7 +47,7 @@ final class Definitions {
     private final Map<Fact.Id, Step> defined = new HashMap<>();
     private boolean hasCasts;
 
-    Definitions(Databases databases, Schema source, Schema target, Cutover.Target kind) throws SQLException {
+    Definitions(Databases databases, Schema source, Schema target, SchemaComparison.Target kind) throws SQLException {
         this.kind = kind;
         this.databases = databases;
         this.source = source;
@@ -210,7 +210,7 @@ final class Definitions {
 
     /** After a move, all that the target has came from the source. A constraint, an index or a trigger that is gone there would still act here. */
     private boolean isDroppedInMove(Fact fact) {
-        return kind != Cutover.Target.OF_OWN_QUEUE
+        return kind != SchemaComparison.Target.OF_OWN_QUEUE
                 && fact.isDefinition()
                 && fact.subject().type().matches("table constraint|index|trigger")
                 && fact.remove() == null
@@ -222,7 +222,7 @@ final class Definitions {
     /** While a move follows, a trigger or a rule of a table must not fire for copied rows. */
     private String disabledWhileFollowing(Fact fact, String sql) {
         Fact.Subject subject = fact.subject();
-        return kind == Cutover.Target.FOLLOWING
+        return kind == SchemaComparison.Target.FOLLOWING
                         && fact.isDefinition()
                         && subject.type().matches("trigger|rule")
                         && source.has("table " + subject.relation())

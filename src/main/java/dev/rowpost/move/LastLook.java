@@ -1,8 +1,6 @@
 package dev.rowpost.move;
 
 import dev.rowpost.api.Table;
-import dev.rowpost.move.Cutover.Change;
-import dev.rowpost.move.Cutover.WriteState;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
@@ -64,10 +62,10 @@ final class LastLook {
      * @param before the state before anything was compared
      * @return empty if the source hasn't changed
      */
-    Optional<Change> take(WriteState before) throws SQLException {
+    Optional<LateChange> take(WriteState before) throws SQLException {
         for (int look = 0; look < LOOKS_WITHOUT_LOCKS; look++) {
             String snapshot = snapshot();
-            Optional<Change> change = source.read(() -> look(before));
+            Optional<LateChange> change = source.read(() -> look(before));
             if (change.isPresent() || snapshot().equals(snapshot)) {
                 return change;
             }
@@ -81,16 +79,16 @@ final class LastLook {
             if (!PostgresErrors.state(e).matches("42501|55P03|40P01")) {
                 throw e;
             }
-            return Optional.of(new Change(
+            return Optional.of(new LateChange(
                     "the server keeps committing, and cutover can't lock the tables whose writes cause no event: "
                             + PostgresErrors.message(e),
                     "Stop all writes, and run cutover again as a role that may write to these tables."));
         }
     }
 
-    private Optional<Change> look(WriteState before) throws SQLException {
+    private Optional<LateChange> look(WriteState before) throws SQLException {
         if (watch.hasChanged() || !schemas.read().equals(schemaBefore)) {
-            return before.openWriters().or(() -> Optional.of(Change.OF_SOURCE));
+            return before.openWriters().or(() -> Optional.of(LateChange.OF_SOURCE));
         }
         return before.changeTo(writeState.run());
     }

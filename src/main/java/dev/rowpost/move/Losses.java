@@ -79,7 +79,7 @@ final class Losses {
                 checkExtensionData(data);
             }
         }
-        if (!leftBehind.test(Cutover.LARGE_OBJECTS)) {
+        if (!leftBehind.test(LeftBehind.LARGE_OBJECTS)) {
             checkLargeObjects();
         }
         losses.removeIf(loss -> leftBehind.test(loss.name()));
@@ -199,7 +199,7 @@ final class Losses {
         if (!objects.equals(Optional.of(NO_ROWS))
                 && (objects.isEmpty() || !objects.equals(digest(target, "t.*", pages)))) {
             losses.add(new Loss(
-                    Cutover.LARGE_OBJECTS,
+                    LeftBehind.LARGE_OBJECTS,
                     "the source has large objects, which fire no trigger, and "
                             + (objects.isEmpty() ? "this role may not read them" : "the target doesn't have the same"),
                     "Copy them: pg_dump --data-only --large-objects --exclude-schema='*' SOURCE | psql TARGET"));

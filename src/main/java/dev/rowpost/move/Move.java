@@ -78,11 +78,6 @@ public final class Move implements AutoCloseable {
         return new Assignment(queue(), settings, Sinks.create(new Options("", sink), Move.class.getClassLoader()));
     }
 
-    /** The names given with {@code --schema}, or none if the move covers all schemas. */
-    public List<String> schemas() {
-        return scope.schemas();
-    }
-
     /** The source's schemas that {@code --schema} leaves out. */
     public List<String> schemasLeftOut() throws SQLException {
         String sql = "SELECT nspname FROM pg_namespace WHERE %s AND NOT (%s) ORDER BY 1"

@@ -51,7 +51,7 @@ final class Plan {
     /** A difference that keeps the target from taking the source's place. The statement is null if Rowpost has none. */
     void addRisk(String problem, @Nullable String sql) {
         risks.add(new Loss(
-                Cutover.SCHEMA_DIFFERENCES,
+                LeftBehind.SCHEMA_DIFFERENCES,
                 problem,
                 sql == null
                         ? "Compare what pg_dump --schema-only prints for the two databases, and make the target match."

@@ -5,8 +5,9 @@
  * the rest. {@code MoveRecord} is its state in the target, and {@code Move} is what the cut-over needs of it. The target's
  * triggers are enabled only while delivery is paused, and each step can be repeated.
  *
- * <p>{@code Cutover} compares what no queue carries: {@code Losses} finds the data that the target lacks,
- * {@code Sequences} moves its sequences on, and {@code LastLook} shows whether such data changed meanwhile.
+ * <p>{@code Cutover} has the connections for comparing what no queue carries. {@code Losses} finds the data that the target
+ * lacks, {@code SchemaComparison} the definitions, and {@code LeftBehind} has what the user accepts. {@code Sequences} moves
+ * the sequences on. {@code ChangeWatch} and {@code LastLook} show whether either database changed meanwhile.
  *
  * <p>For {@code cutover --live}, read {@code LiveComparison} and {@code LiveTable}. {@code SourceChanges} and {@code TargetLog}
  * report each database's writes. A row counts as exact only if it was seen equal after its last write on either side.
@@ -16,7 +17,7 @@
  * statements. {@code Definitions} compares two schemas, and {@code Plan} orders the statements.
  *
  * <p>{@code Uninstall} removes Rowpost from the source. {@code OwnObjects} tells both commands
- * what in schema {@code rowpost} is Rowpost's, so a new table, view or public function must be named there.
+ * what in schema {@code rowpost} is Rowpost's. It reads the names from the migration scripts, except those of a queue's own tables.
  */
 @NullMarked
 package dev.rowpost.move;

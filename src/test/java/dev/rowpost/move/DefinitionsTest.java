@@ -108,7 +108,10 @@ class DefinitionsTest {
         try (SqlSession from = SqlSession.open(source.dataSource());
                 SqlSession to = SqlSession.open(target.dataSource())) {
             return from.read(() -> to.write(() -> new Definitions(
-                            new Databases(from, to, Map.of()), original, read(target), Cutover.Target.OF_OWN_QUEUE)
+                            new Databases(from, to, Map.of()),
+                            original,
+                            read(target),
+                            SchemaComparison.Target.OF_OWN_QUEUE)
                     .compare(name -> false)));
         }
     }
