@@ -3,7 +3,9 @@ package dev.rowpost.outbox;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rowpost.schema.Migrator;
 import dev.rowpost.testing.PgBouncer;
+import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Session;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -113,6 +115,38 @@ class ReceiveTest extends OutboxScene {
         }
 
         assertThat(states()).containsExactly("a1 failed", "b1 processed", "c1 processed");
+    }
+
+    @Test
+    void anEventOver128MiBFailsAndStopsOnlyItsKey() {
+        emit("a1", "a2", "b1");
+        // A real payload of this size would take seconds.
+        db.run("UPDATE rowpost._pending_1 SET size = 128 * 1024 * 1024 + 1 WHERE image -> 'type' = 'a1'");
+
+        assertThat(one.receive()).isEmpty();
+        assertThat(one.receive()).containsExactly("b1");
+        assertThat(states()).containsExactly("a1 failed", "a2 held", "b1 leased");
+        assertThat(db.text("SELECT reason, last_error FROM rowpost.events WHERE status = 'failed'"))
+                .isEqualTo("rejected|an event over 128 MiB");
+    }
+
+    @Test
+    void anEventThatIsNotUtf8FailsAndStopsOnlyItsKey() throws Exception {
+        try (TestDatabase ascii = TestDatabase.empty("LOCALE 'C' ENCODING 'SQL_ASCII'")) {
+            Migrator.migrate(ascii.dataSource());
+            ascii.run("""
+                    CREATE TABLE t (id int PRIMARY KEY, v text); SELECT rowpost.create_queue('q'); SELECT rowpost.capture('q', 't');
+                    INSERT INTO t VALUES (1, E'\\xe9'), (2, 'fine'); DELETE FROM t WHERE id = 1""");
+
+            assertThat(ascii.lines("SELECT after ->> 'v' FROM rowpost.receive('q')"))
+                    .containsExactly("fine");
+            assertThat(
+                            ascii.lines(
+                                    "SELECT status, reason, last_error FROM rowpost.events WHERE status <> 'leased' ORDER BY id"))
+                    .satisfiesExactly(
+                            insert -> assertThat(insert).isEqualTo("failed|rejected|text that Unicode lacks"),
+                            delete -> assertThat(delete).startsWith("held|behind_key"));
+        }
     }
 
     @Test
