@@ -726,7 +726,8 @@ CREATE VIEW rowpost._all_events (
     context text,
     replayed boolean,
     reason text,
-    route text
+    route text,
+    cause text
 );
 
 CREATE VIEW rowpost._endpoint_state (
@@ -752,7 +753,8 @@ CREATE VIEW rowpost.backfills (
     started_at timestamp with time zone,
     filter text,
     rows_failed bigint,
-    share_done double precision
+    share_done double precision,
+    rows_waiting bigint
 );
 
 -- Each captured table or view with its options. enabled says whether all its triggers exist and are enabled.
@@ -803,7 +805,8 @@ CREATE VIEW rowpost.events (
     context jsonb,
     replayed boolean,
     reason text,
-    route text
+    route text,
+    cause text
 );
 
 -- For each table beneath a captured view, the query that finds the keys which a change can affect.
@@ -816,13 +819,15 @@ CREATE VIEW rowpost.links (
     time_zone text
 );
 
--- What is wrong now, and the statement or command that fixes it. It shows no row data.
+-- What is wrong now. Run fix first, and next_step once the cause is mended. alternative gives up instead. It shows no row data.
 CREATE VIEW rowpost.problems (
     severity text,
     queue text,
     problem text,
     fix text,
-    fix_kind text
+    fix_kind text,
+    next_step text,
+    alternative text
 );
 
 -- Each queue's depth, oldest age and size. Past 512 MB of backlog, pending is an estimate.
@@ -848,7 +853,8 @@ CREATE VIEW rowpost.queues (
     applied bigint,
     scheduled bigint,
     endpoints_failing bigint,
-    endpoints_disabled bigint
+    endpoints_disabled bigint,
+    endpoints bigint
 );
 
 -- The last repairs of each copied table: running, waiting for an operator, done or cancelled.

@@ -7,6 +7,7 @@ DROP FUNCTION IF EXISTS rowpost.capture, rowpost._needs_capture, rowpost._regist
 DROP FUNCTION IF EXISTS rowpost.capture_view, rowpost._register_view, rowpost._query_view, rowpost._view_parts, rowpost._claim_changes,
     rowpost._run_link, rowpost._links_to_install, rowpost._verify_view_join;
 DROP FUNCTION IF EXISTS rowpost._verify_view_rows, rowpost._verify_view_look_up, rowpost._verify_view_find;
+DROP FUNCTION IF EXISTS rowpost._problems_of_queue, rowpost._problems_of_events;
 
 UPDATE rowpost._capture SET unlisted_columns = ARRAY(SELECT jsonb_object_keys(observed -> 'columns') EXCEPT SELECT unnest(known_columns))
 WHERE columns IS NOT NULL;
@@ -266,7 +267,7 @@ CREATE TYPE rowpost._next_event AS (id bigint, lane smallint, key_hash bigint, s
 -- What receive returns: the columns of rowpost.events, and the receipt.
 CREATE TYPE rowpost._received AS (id bigint, queue text, status text, op text, source text, key jsonb, before jsonb, after jsonb, txid bigint,
     captured_at timestamptz, attempts integer, last_error text, next_attempt_at timestamptz, processed_at timestamptz, context jsonb,
-    replayed boolean, reason text, route text, receipt text);
+    replayed boolean, reason text, route text, cause text, receipt text);
 
 -- Routes and customers' endpoints. db/functions/endpoint has the rules.
 DROP FUNCTION IF EXISTS rowpost.replay, rowpost._count_replay, rowpost._replay_sql;

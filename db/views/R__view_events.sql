@@ -7,7 +7,7 @@ SELECT e.id, e.queue, e.status, e.op::text AS op,
     rowpost._event_before(e.op, e.image, e.was, c.observed ? 'view') AS before,
     rowpost._event_after(e.op, e.image) AS after,
     e.txid, e.captured_at, coalesce(e.attempts, 0) AS attempts, e.last_error, e.next_attempt_at, e.processed_at,
-    rowpost._context_json(e.context) AS context, e.replayed, e.reason, e.route
+    rowpost._context_json(e.context) AS context, e.replayed, e.reason, e.route, e.cause
 FROM rowpost._all_events e
 LEFT JOIN rowpost._capture c ON c.id = e.capture_id
 LEFT JOIN pg_class r ON r.oid = c.source

@@ -13,7 +13,7 @@ BEGIN
         ('{worker}', '{maintain,_maintain,_has_consumers,_touch_lanes,_timer_step,_make_due}'),
         ('{consumer}', '{receive,ack,nack,extend_lease}'),
         ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,repairs,problems,
-            _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
+            _queues_for,_queue_figures,_backfill_figures,_list_problems,_capture_is_whole}'),
         ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
             _load_begin,_load_rows,_load_refuse_row,_undelivered_among,_query_view,_view_parts,_view_range_end,_image_of,_send_utf8,_is_portable}'),
         ('{admin,operator,worker}', '{_verify_start,_verify_clear,_verify_stop_delivery,_verify_reading,_verify_whole,_verify_digest_sql,

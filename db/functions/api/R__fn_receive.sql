@@ -98,7 +98,7 @@ BEGIN
     SELECT e.id, q.name, e.status, e.op::text, _event_source(e.op, e.image, n.nspname, r.relname, c.schema_name, c.table_name),
         _event_key(e.op, e.key, e.image), _event_before(e.op, e.image, e.was, c.observed ? 'view'), _event_after(e.op, e.image),
         e.txid, e.captured_at, e.attempts, e.last_error, e.lease_ends_at, NULL::timestamptz, _context_json(e.context), e.replayed, e.reason,
-        e.route, e.receipt
+        e.route, e.cause, e.receipt
     FROM _received_events(q.id, ids) e
     LEFT JOIN _capture c ON c.id = e.capture_id LEFT JOIN pg_class r ON r.oid = c.source LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
     ORDER BY e.id;

@@ -56,17 +56,17 @@ LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
     WHERE datname = current_database() AND words[2]::bigint > extract(epoch FROM clock_timestamp()) * 1000
 $$;
 
--- For the backfills view: how many rows have failed, for each of the queue's backfills that has any.
-CREATE OR REPLACE FUNCTION rowpost._backfill_failures(queue_id integer) RETURNS TABLE (backfill_id bigint, failed bigint)
+-- For the backfills view: how many rows have failed and how many are otherwise parked, for each of the queue's backfills that has any.
+CREATE OR REPLACE FUNCTION rowpost._backfill_figures(queue_id integer) RETURNS TABLE (backfill_id bigint, failed bigint, waiting bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     IF _may(queue_id, '{monitor,operator,worker,admin}') THEN
         RETURN QUERY EXECUTE format($sql$
-            SELECT backfill_id, count(*) FROM (
-                SELECT backfill_id FROM _parked_%s WHERE status = 'failed'
+            SELECT backfill_id, count(*) FILTER (WHERE status = 'failed'), count(*) FILTER (WHERE status <> 'failed') FROM (
+                SELECT backfill_id, status FROM _parked_%s WHERE status = 'failed' OR NOT replayed
                 UNION ALL
-                SELECT backfill_id FROM _view_failure WHERE capture_id IN (SELECT _views_of(%1$s))
-            ) failures WHERE backfill_id IS NOT NULL GROUP BY 1
+                SELECT backfill_id, 'failed' FROM _view_failure WHERE capture_id IN (SELECT _views_of(%1$s))
+            ) parked WHERE backfill_id IS NOT NULL GROUP BY 1
             $sql$, queue_id);
     END IF;
 END $$;

@@ -33,6 +33,13 @@ final class DoctorCommand extends Subcommand {
                 Views views = new Views(connection);
                 queues = views.queues().stream().map(QueueStatus::name).toList();
                 views.problems().forEach(problem -> problems.add(withFixForSink(problem, assignments)));
+                if (!assignments.isEmpty() && views.isOnStandby()) {
+                    problems.add(new Problem(
+                            "error",
+                            null,
+                            "the source is a standby, so a worker that connects to it delivers nothing",
+                            "Give workers the URL of the primary."));
+                }
             }
             sinks = SinkChecks.run(context.sourceUrl().dataSource(), assignments, queues);
         } finally {
@@ -82,6 +89,12 @@ final class DoctorCommand extends Subcommand {
                 + problem.problem());
         if (problem.fix() != null) {
             terminal.result("  fix: " + problem.fix());
+        }
+        if (problem.nextStep() != null) {
+            terminal.result("  then: " + problem.nextStep());
+        }
+        if (problem.alternative() != null) {
+            terminal.result("  or: " + problem.alternative());
         }
         terminal.result("");
     }

@@ -70,7 +70,7 @@ final class StatusTables {
 
     static TextTable backfills(List<BackfillStatus> backfills) {
         TextTable table = new TextTable(
-                ">BACKFILL", "QUEUE", "TABLE", "STATE", ">SENT", ">ESTIMATE", ">READ", ">FAILED", "ERROR");
+                ">BACKFILL", "QUEUE", "TABLE", "STATE", ">SENT", ">ESTIMATE", ">READ", ">WAITING", ">FAILED", "ERROR");
         for (BackfillStatus backfill : backfills) {
             Long estimate = backfill.rowsEstimated();
             Double share = backfill.shareDone();
@@ -82,6 +82,7 @@ final class StatusTables {
                     count(backfill.rowsSent()),
                     estimate == null ? "-" : count(estimate),
                     share == null ? "-" : percent(share),
+                    count(backfill.rowsWaiting()),
                     count(backfill.rowsFailed()),
                     Objects.requireNonNullElse(backfill.lastError(), ""));
         }

@@ -15,7 +15,8 @@ public record BackfillStatus(
         @Nullable Long rowsEstimated,
         @Nullable String lastError,
         long rowsFailed,
-        @Nullable Double shareDone) {
+        @Nullable Double shareDone,
+        long rowsWaiting) {
     /** Of a list that is oldest first, those that run and each table's last. */
     public static List<BackfillStatus> latest(List<BackfillStatus> backfills) {
         Map<List<String>, BackfillStatus> last = new LinkedHashMap<>();
@@ -51,6 +52,7 @@ public record BackfillStatus(
                 .with("rows_sent", rowsSent)
                 .with("rows_estimated", rowsEstimated)
                 .with("rows_failed", rowsFailed)
+                .with("rows_waiting", rowsWaiting)
                 .with("share_done", shareDone);
     }
 }

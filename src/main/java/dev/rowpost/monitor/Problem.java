@@ -7,13 +7,17 @@ import org.jspecify.annotations.Nullable;
 /** A row of {@code rowpost.problems}, or a finding of {@code doctor}'s own. Some concern no one queue.
  *
  * @param fixKind where the fix runs as it is, {@link #SQL} or {@link #SHELL}, or null if it is advice in words
+ * @param nextStep SQL that ends the problem once its cause is mended, if the fix alone doesn't
+ * @param alternative SQL that ends it by giving up, such as a discard
  */
 public record Problem(
         String severity,
         @Nullable String queue,
         String problem,
         @Nullable String fix,
-        @Nullable String fixKind) {
+        @Nullable String fixKind,
+        @Nullable String nextStep,
+        @Nullable String alternative) {
     public static final String SQL = "sql";
     public static final String SHELL = "shell";
     static final List<String> SEVERITIES = List.of("error", "warning", "notice");
@@ -28,6 +32,12 @@ public record Problem(
         this(severity, queue, problem, fix, null);
     }
 
+    /** A finding that its fix ends. */
+    public Problem(
+            String severity, @Nullable String queue, String problem, @Nullable String fix, @Nullable String fixKind) {
+        this(severity, queue, problem, fix, fixKind, null, null);
+    }
+
     /** False for a notice. */
     public boolean needsAction() {
         return !severity.equals("notice");
@@ -36,7 +46,9 @@ public record Problem(
     /** Until a worker has run a queue, the view gives a fix for each kind of sink. This keeps the one that applies. */
     public Problem forSink(boolean isCopy) {
         String[] fixes = fix == null ? new String[0] : fix.split("  # for a stream sink: ", -1);
-        return fixes.length == 2 ? new Problem(severity, queue, problem, fixes[isCopy ? 0 : 1], fixKind) : this;
+        return fixes.length == 2
+                ? new Problem(severity, queue, problem, fixes[isCopy ? 0 : 1], fixKind, nextStep, alternative)
+                : this;
     }
 
     public Json toJson() {
@@ -45,6 +57,8 @@ public record Problem(
                 .with("queue", queue)
                 .with("problem", problem)
                 .with("fix", fix)
-                .with("fix_kind", fixKind);
+                .with("fix_kind", fixKind)
+                .with("next_step", nextStep)
+                .with("alternative", alternative);
     }
 }

@@ -24,7 +24,8 @@ public record QueueStatus(
         @Nullable Long applying,
         @Nullable Long applied,
         long endpointsFailing,
-        long endpointsDisabled) {
+        long endpointsDisabled,
+        long endpoints) {
     /** {@code paused}, {@code outage} or {@code active}. */
     public String state() {
         return paused ? "paused" : outage != null ? "outage" : "active";
@@ -52,6 +53,7 @@ public record QueueStatus(
                 .with("applying", applying)
                 .with("applied", applied)
                 .with("endpoints_failing", endpointsFailing)
-                .with("endpoints_disabled", endpointsDisabled);
+                .with("endpoints_disabled", endpointsDisabled)
+                .with("endpoints", endpoints);
     }
 }

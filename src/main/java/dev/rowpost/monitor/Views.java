@@ -24,7 +24,7 @@ public final class Views {
                 SELECT queue, paused, lanes, pending, retrying, held, failed,
                        round(extract(epoch FROM oldest_pending_age), 3)::float8, bytes::bigint, outage,
                        views, unbuilt, replaying, awaiting_route, leased, scheduled, applying, applied,
-                       endpoints_failing, endpoints_disabled
+                       endpoints_failing, endpoints_disabled, endpoints
                 FROM rowpost.queues ORDER BY queue""",
                 row -> new QueueStatus(
                         row.getString(1),
@@ -46,14 +46,16 @@ public final class Views {
                         row.getObject(17, Long.class),
                         row.getObject(18, Long.class),
                         row.getLong("endpoints_failing"),
-                        row.getLong("endpoints_disabled")));
+                        row.getLong("endpoints_disabled"),
+                        row.getLong("endpoints")));
     }
 
     /** Oldest first. */
     public List<BackfillStatus> backfills() throws SQLException {
         return read(
                 """
-                SELECT id, queue, source::text, state, rows_sent, rows_estimated::bigint, last_error, rows_failed, share_done
+                SELECT id, queue, source::text, state, rows_sent, rows_estimated::bigint, last_error, rows_failed, share_done,
+                       rows_waiting
                 FROM rowpost.backfills ORDER BY id""",
                 row -> new BackfillStatus(
                         row.getLong(1),
@@ -64,7 +66,8 @@ public final class Views {
                         row.getObject(6, Long.class),
                         row.getString(7),
                         row.getLong(8),
-                        row.getObject(9, Double.class)));
+                        row.getObject(9, Double.class),
+                        row.getLong(10)));
     }
 
     /** Oldest first. */
@@ -93,11 +96,22 @@ public final class Views {
     /** Worst first. */
     public List<Problem> problems() throws SQLException {
         List<Problem> problems = read(
-                "SELECT severity, queue, problem, fix, fix_kind FROM rowpost.problems",
+                "SELECT severity, queue, problem, fix, fix_kind, next_step, alternative FROM rowpost.problems",
                 row -> new Problem(
-                        row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getString(5)));
+                        row.getString(1),
+                        row.getString(2),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getString(5),
+                        row.getString(6),
+                        row.getString(7)));
         problems.sort(Problem.WORST_FIRST);
         return problems;
+    }
+
+    public boolean isOnStandby() throws SQLException {
+        return read("SELECT pg_catalog.pg_is_in_recovery()", row -> row.getBoolean(1))
+                .get(0);
     }
 
     /** After a failure the caller closes the connection, which rolls back. */

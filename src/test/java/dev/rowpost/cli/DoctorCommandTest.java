@@ -1,10 +1,17 @@
 package dev.rowpost.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.schema.Migrator;
+import dev.rowpost.testing.Programs;
+import dev.rowpost.testing.Standby;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Child;
+import dev.rowpost.tools.Database;
+import dev.rowpost.tools.Scratch;
+import dev.rowpost.tools.Server;
 import dev.rowpost.tools.peers.RedisServer;
 import java.io.IOException;
 import java.util.List;
@@ -67,13 +74,56 @@ class DoctorCommandTest {
                 .contains("row-data");
 
         assertThat(shop.run("doctor").exited(Exit.FOUND).out())
-                .contains(" in q: ", "failed with HTTP 4", "rowpost requeue q", "  fix: ", "1 problem.")
+                .contains(
+                        " in q: ",
+                        "failed with HTTP 4",
+                        "  fix: SELECT key",
+                        "  then: SELECT rowpost.requeue(",
+                        "  or: SELECT rowpost.discard(",
+                        "1 problem.")
                 .doesNotContain("row-data", Receiver.SECRET);
         JsonNode report = shop.run("doctor", "--json").exited(Exit.FOUND).json();
 
         assertThat(report.get("healthy").booleanValue()).isFalse();
         assertThat(report.at("/problems/0/fix_kind").asString()).isEqualTo("sql");
         assertThat(shop.db.text(report.at("/problems/0/fix").asString())).contains("row-data");
+        assertThat(report.at("/problems/0/alternative").asString()).startsWith("SELECT rowpost.discard(");
+        assertThat(shop.db.number(report.at("/problems/0/next_step").asString()))
+                .isOne();
+        shop.run("doctor").succeeded();
+    }
+
+    @Test
+    void anOutageGivesTheSinksAdviceAndNoCommand() throws IOException {
+        shop.webhook().answer(body -> 401);
+        shop.insert(1, 2).start("run");
+
+        await().untilAsserted(() -> assertThat(shop.run("doctor").out())
+                .contains("outage", "HTTP 401", "check the sink's credentials")
+                .doesNotContain("fix:"));
+    }
+
+    @Test
+    void aStandbyIsNamedAndNoWorkerIsOfferedForIt() throws IOException {
+        Scratch scratch = shop.db.closeLater(new Scratch());
+        Database primary = new Server(scratch, Programs.server(), "fsync=off").postgres();
+        Migrator.migrate(primary.dataSource());
+        primary.run("""
+                SELECT rowpost.create_queue('q');
+                SELECT rowpost.emit('q', 'type', 'key', '{}');
+                UPDATE rowpost._pending_1 SET captured_at = now() - interval '5 min'""");
+        String standby = Standby.start(scratch, primary).url();
+
+        assertThat(shop.run("doctor", "--url", standby).exited(Exit.FOUND).out())
+                .contains(
+                        "error: the source is a standby",
+                        "URL of the primary",
+                        "is not moving",
+                        "connect to its primary")
+                .doesNotContain("rowpost run");
+        assertThat(shop.run("doctor", "--url", primary.url()).out())
+                .contains("fix: rowpost run --queue q")
+                .doesNotContain("standby");
     }
 
     @Test

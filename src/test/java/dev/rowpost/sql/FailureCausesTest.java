@@ -44,7 +44,7 @@ class FailureCausesTest {
         assertThat(problems(webhook(Map.of()), Map.of(), 2))
                 .containsExactly(
                         "2 events of public.t have failed with HTTP 422 (event 1). Read the receiver's answer, and change"
-                                + " the receiver or the transform; then run rowpost requeue q.",
+                                + " the receiver or the transform.",
                         "1 event of public.t is retrying with HTTP 500 (event 3). Look in the receiver's log.");
         assertThat(db.lines("SELECT severity, fix_kind FROM rowpost.problems"))
                 .containsExactly("error|sql", "warning|sql");
@@ -122,7 +122,8 @@ class FailureCausesTest {
                 .asString()
                 .contains(cause);
         copy.run(db.text("SELECT fix FROM rowpost.problems WHERE fix_kind = 'sql'"));
-        db.run("SELECT rowpost.requeue('q')");
+        db.lines("SELECT next_step FROM rowpost.problems WHERE next_step IS NOT NULL")
+                .forEach(db::run);
 
         assertThat(problems(postgres(copy), Map.of(), 0)).isEmpty();
         assertThat(copy.lines("TABLE t")).containsExactly("1|hush");

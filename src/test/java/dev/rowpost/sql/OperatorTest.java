@@ -217,7 +217,6 @@ class OperatorTest {
         assertThat(db.lines("SELECT severity, problem, fix FROM rowpost.problems"))
                 .hasSize(2)
                 .anyMatch(row -> row.matches("error\\|.*not moving.*\\|rowpost run --queue q"))
-                .anyMatch(row -> row.matches(
-                        "error\\|2 events of public.t have failed.*requeue q.\\|SELECT key, last_error .*"));
+                .anyMatch(row -> row.matches("error\\|2 events of public.t have failed.*\\|SELECT key, last_error .*"));
     }
 }

@@ -6,15 +6,13 @@ import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.schema.Migrator;
 import dev.rowpost.testing.Programs;
-import dev.rowpost.tools.Child;
+import dev.rowpost.testing.Standby;
 import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Scratch;
 import dev.rowpost.tools.Server;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -77,32 +75,6 @@ class StandbyDumpTest {
                 CREATE TABLE captured (id serial PRIMARY KEY, v text);
                 SELECT rowpost.create_queue('q'), rowpost.capture('q', 'captured')""");
 
-        String data = scratch.path("standby").toString();
-        launch("pg_basebackup", "-D", data, "-R", "--no-sync", "--checkpoint=fast", "-d", primary.url())
-                .succeed();
-        standby = new Database(Child.freePort(), "postgres");
-        Child server = launch(
-                "postgres",
-                "-D",
-                data,
-                "-F",
-                "-h",
-                "127.0.0.1",
-                "-p",
-                Integer.toString(standby.port()),
-                "-k",
-                "",
-                "--hot_standby_feedback=on");
-        scratch.closeLater(server::stop);
-        await().ignoreExceptions()
-                .until(() -> standby.text("SELECT pg_is_in_recovery()").equals("t"));
-    }
-
-    private Child launch(String program, String... arguments) {
-        // PostgreSQL refuses to run as root. In a user namespace of its own it is nobody.
-        List<String> command = new ArrayList<>(Programs.runAsRoot() ? List.of("unshare", "-U") : List.of());
-        command.add(bin.resolve(program).toString());
-        command.addAll(List.of(arguments));
-        return scratch.launch(command, scratch.path(program + ".log"));
+        standby = Standby.start(scratch, primary);
     }
 }

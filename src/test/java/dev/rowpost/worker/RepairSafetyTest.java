@@ -94,7 +94,8 @@ class RepairSafetyTest {
     void aCancelledRepairsRowsOutliveTheNextRepair(boolean checkedFirst) {
         scene.migrate(DROP_MOST + ATTACH_NEW);
         scene.settle();
-        scene.migrate("SELECT rowpost.cancel_repair('q', 't')");
+        scene.migrate(
+                source.text("SELECT alternative FROM rowpost.problems WHERE problem LIKE '%waits for an operator%'"));
         if (checkedFirst) {
             scene.settle();
         }
