@@ -18,6 +18,7 @@ tests:
       - {series: 'rowpost_queue_size_bytes{job="rowpost",instance="a",queue="q"}', values: 1e9x70}
       - {series: 'rowpost_queue_endpoints_failing{job="rowpost",instance="a",queue="q"}', values: 0x70}
       - {series: 'rowpost_queue_endpoints_disabled{job="rowpost",instance="a",queue="q"}', values: 4x70}
+      - {series: 'rowpost_queue_awaiting_route{job="rowpost",instance="a",queue="q"}', values: 0x70}
       - {series: 'rowpost_problems{job="rowpost",instance="a",severity="notice"}', values: 1x70}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 65m, exp_samples: []}
@@ -36,6 +37,9 @@ tests:
       - {series: 'rowpost_queue_size_bytes{job="rowpost",instance="a",queue="q"}', values: 2e10x70}
       - {series: 'rowpost_queue_endpoints_failing{job="rowpost",instance="a",queue="q"}', values: 2x70}
       - {series: 'rowpost_queue_endpoints_disabled{job="rowpost",instance="a",queue="q"}', values: 4x30 5x39}
+      - {series: 'rowpost_queue_awaiting_route{job="rowpost",instance="a",queue="q"}', values: 9x70}
+      - {series: 'rowpost_queue_awaiting_route{job="rowpost",instance="a",queue="routed"}', values: 1x60 0 1x9}
+      - {series: 'rowpost_queue_endpoints_failing{job="rowpost",instance="a",queue="routed"}', values: 0x70}
       - {series: 'rowpost_problems{job="rowpost",instance="a",severity="error"}', values: 1x70}
     promql_expr_test:
       - expr: count by (alertname, queue) (ALERTS{alertstate="firing"})
@@ -46,6 +50,7 @@ tests:
           - {labels: '{alertname="RowpostBacklogOld",queue="q"}', value: 1}
           - {labels: '{alertname="RowpostSinkDown",queue="q"}', value: 1}
           - {labels: '{alertname="RowpostFailedEvents",queue="q"}', value: 1}
+          - {labels: '{alertname="RowpostRouteDown",queue="routed"}', value: 1}
           - {labels: '{alertname="RowpostEndpointsFailing",queue="q"}', value: 1}
           - {labels: '{alertname="RowpostEndpointDisabled",queue="q"}', value: 1}
           - {labels: '{alertname="RowpostPaused",queue="paused"}', value: 1}

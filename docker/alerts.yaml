@@ -38,7 +38,17 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "Queue {{ $labels.queue }} has {{ $value }} failed events. Read last_error in rowpost.events."
+          summary: "Queue {{ $labels.queue }} has {{ $value }} failed events. rowpost doctor gives the cause and the next step."
+
+      # A route's only event doesn't count while it is being tried. Endpoints have the next rule.
+      - alert: RowpostRouteDown
+        expr: >-
+          max by (job, queue) (max_over_time(rowpost_queue_awaiting_route[5m])) > 0
+          unless max by (job, queue) (max_over_time(rowpost_queue_endpoints_failing[5m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A route of queue {{ $labels.queue }} is down. rowpost doctor gives the query that names it."
 
       - alert: RowpostEndpointsFailing
         expr: max by (job, queue) (rowpost_queue_endpoints_failing) > 0
