@@ -59,6 +59,7 @@ public final class MonitorServer implements AutoCloseable {
                 "/", () -> resource("console.html", "text/html"),
                 "/console.css", () -> resource("console.css", "text/css"),
                 "/console.js", () -> resource("console.js", "text/javascript"),
+                "/trend.js", () -> resource("trend.js", "text/javascript"),
                 "/icon.svg", () -> resource("icon.svg", "image/svg+xml"));
         host = address.getHostString();
         LIMITS.forEach(System.getProperties()::putIfAbsent);

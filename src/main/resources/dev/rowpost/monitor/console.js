@@ -1,14 +1,16 @@
-// Names and messages come from other people, so they reach the page only through textContent.
+// Names and messages come from other people, so they reach the page only as text nodes.
+
+import { secondsToCatchUp } from './trend.js';
 
 const POLL_MS = 2000;
 const TIMEOUT_MS = 10_000;
 const HISTORY_MS = 5 * 60_000;
-const TREND_MS = 60_000;
 const SHORTEST_AXIS_MS = 10_000;
 const BEHIND_SECONDS = 10;
 const CHART = { width: 300, height: 50 };
 const TONES = ['error', 'warning', 'busy', 'good', 'quiet'];
 const FIX_KINDS = { sql: 'SQL', shell: 'Shell' };
+const STATUS_TONES = { pending: null, retrying: 'warning', held: 'warning', failed: 'error', leased: null, scheduled: null };
 const BACKFILL_TONES = { running: 'busy', done: 'good', failed: 'error' };
 const REPAIR_TONES = { running: 'busy', waiting: 'warning', done: 'good' };
 
@@ -17,6 +19,10 @@ const histories = new Map();
 
 function count(number, decimals = 0) {
   return number.toLocaleString('en-US', { maximumFractionDigits: decimals });
+}
+
+function plural(number, noun) {
+  return `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
 }
 
 function duration(seconds) {
@@ -47,13 +53,14 @@ function paint(element, tone) {
 function list(id, template, items, keyOf, fill) {
   const parent = document.getElementById(id);
   parent.closest('section').hidden = items.length === 0;
+  put(document, `nav [href='#${parent.closest('section').id}'] b`, count(items.length)).parentElement.hidden = items.length === 0;
   const unused = [...parent.children];
-  const elements = items.map((item) => {
+  const elements = items.map((item, index) => {
     const key = JSON.stringify(keyOf(item));
     const place = unused.findIndex((element) => element.dataset.key === key);
     const element = place < 0 ? document.getElementById(template).content.firstElementChild.cloneNode(true) : unused.splice(place, 1)[0];
     element.dataset.key = key;
-    fill(element, item);
+    fill(element, item, index);
     return element;
   });
   const focused = document.activeElement;
@@ -73,6 +80,7 @@ function record(queue, readAt) {
     at: now,
     readAt,
     pending: queue.pending,
+    undelivered: queue.pending + queue.leased + queue.retrying + queue.held + queue.failed,
     delivered: queue.delivered,
     rate: comparable ? (queue.delivered - last.delivered) / ((now - last.at) / 1000) : null,
   });
@@ -80,14 +88,20 @@ function record(queue, readAt) {
   return samples;
 }
 
-/** By how fast the backlog has shrunk in the last minute, which counts every worker and every writer. */
-function catchUp(queue, samples) {
-  if ((queue.oldest_pending_seconds ?? 0) < BEHIND_SECONDS) return '–';
-  const last = samples.at(-1);
-  const first = samples.find((sample) => last.at - sample.at <= TREND_MS);
-  const seconds = (last.readAt - first.readAt) / 1000;
-  if (seconds < 1) return 'measuring';
-  return first.pending > last.pending ? duration((last.pending * seconds) / (first.pending - last.pending)) : 'not shrinking';
+function isBehind(queue) {
+  return queue.oldest_pending_seconds >= BEHIND_SECONDS;
+}
+
+/** The worker knows of its own outage before the next reading does. */
+function hasOutage(queue) {
+  return queue.outage !== null || (queue.breaker ?? 'closed') !== 'closed';
+}
+
+/** The backlog stands still during a pause, an outage or one large transaction, so the past says nothing then. */
+function catchUp(queue) {
+  const seconds = isBehind(queue) && !queue.paused && !hasOutage(queue) && queue.applying === null ? secondsToCatchUp(queue.samples) : null;
+  if (seconds === null) return '–';
+  return seconds === Infinity ? 'not shrinking' : duration(seconds);
 }
 
 function drawBacklog(row, samples) {
@@ -105,13 +119,12 @@ function drawBacklog(row, samples) {
 /** A queue's state in a word, and a tone that is never better than that of its worst problem. */
 function stateOf(queue, problems) {
   const worst = ['error', 'warning'].find((severity) => problems.some((each) => each.queue === queue.queue && each.severity === severity));
-  const behind = queue.oldest_pending_seconds >= BEHIND_SECONDS;
   if (queue.paused) return ['Paused', worst ?? 'warning'];
-  if (queue.outage !== null || (queue.breaker ?? 'closed') !== 'closed') return ['Outage', 'error'];
-  if (queue.failed > 0) return ['Failures', 'error'];
+  if (hasOutage(queue)) return ['Outage', 'error'];
+  if (queue.failed > 0) return ['Failures', worst ?? 'error'];
   if (queue.endpoints_failing > 0) return ['Endpoints failing', worst ?? 'warning'];
   if (queue.awaiting_route > 0) return ['Route down', worst ?? 'warning'];
-  if (behind) return ['Behind', worst ?? 'busy'];
+  if (isBehind(queue)) return ['Behind', worst ?? 'busy'];
   if (worst) return [queue.retrying > 0 ? 'Retrying' : 'Problem', worst];
   if (queue.replaying) return ['Replaying', 'busy'];
   if (queue.backfills > 0) return ['Backfilling', 'busy'];
@@ -120,68 +133,86 @@ function stateOf(queue, problems) {
 }
 
 function worstFirst(one, other) {
-  const lateness = (queue) => (queue.oldest_pending_seconds >= BEHIND_SECONDS ? queue.oldest_pending_seconds : 0);
+  const lateness = (queue) => (isBehind(queue) ? queue.oldest_pending_seconds : 0);
   return TONES.indexOf(one.tone) - TONES.indexOf(other.tone) || lateness(other) - lateness(one);
 }
 
-function details({ views, unbuilt, replaying, leased, scheduled, awaiting_route: awaitingRoute, endpoints_failing: failing, endpoints_disabled: disabled }) {
+function details(queue) {
+  const { views, endpoints, endpoints_failing: failing, endpoints_disabled: disabled } = queue;
   return [
     views.length > 2 ? `${views.length} views` : views.map((view) => `view ${view}`).join(', '),
-    unbuilt > 0 && `${count(unbuilt)} to build`,
-    replaying && 'replay running',
-    leased > 0 && `${count(leased)} leased`,
-    scheduled > 0 && `${count(scheduled)} scheduled`,
-    failing > 0 && `${count(failing)} ${failing === 1 ? 'endpoint' : 'endpoints'} failing`,
-    disabled > 0 && `${count(disabled)} ${disabled === 1 ? 'endpoint' : 'endpoints'} disabled`,
-    awaitingRoute > 0 && `${count(awaitingRoute)} waiting for a route`,
+    queue.unbuilt > 0 && `${count(queue.unbuilt)} to build`,
+    queue.replaying && 'replay running',
+    queue.applying !== null && `${count(queue.applied)} of a transaction's ${count(queue.applying)} events written`,
+    [endpoints > 0 && plural(endpoints, 'endpoint'), failing > 0 && `${count(failing)} failing`, disabled > 0 && `${count(disabled)} disabled`]
+      .filter(Boolean).join(', '),
+    queue.awaiting_route > 0 && `${count(queue.awaiting_route)} waiting for a route`,
   ].filter(Boolean);
 }
 
+/** A narrow screen leaves out the figures that are quiet. */
 function showQueue(row, queue) {
   const { rate } = queue.samples.at(-1);
-  put(row, '.name', queue.queue).title = queue.queue;
+  const age = queue.oldest_pending_seconds;
+  const estimate = catchUp(queue);
+  const name = row.querySelector('.name');
+  // A long name wraps after an underscore, a dot or a hyphen.
+  if (!name.textContent) name.append(...queue.queue.split(/(?<=[_.-])/).flatMap((part) => [part, document.createElement('wbr')]));
   put(row, '.detail', details(queue).join(' · '));
   put(row, '.state', queue.word, queue.tone);
-  put(row, '.pending', count(queue.pending), queue.pending === 0 && 'quiet');
-  put(row, '.age', queue.oldest_pending_seconds === null ? '–' : duration(queue.oldest_pending_seconds));
-  put(row, '.catch-up', catchUp(queue, queue.samples));
+  put(row, '.age', age === null ? '–' : duration(age), age === null && 'quiet');
+  put(row, '.catch-up', estimate, estimate === '–' && 'quiet');
   const rateText = rate === null ? '–' : `${count(rate, rate < 10 ? 1 : 0)}/s`;
   put(row, '.rate', queue.delivered === null ? 'not here' : rateText, !rate && 'quiet');
-  put(row, '.retrying', count(queue.retrying), queue.retrying > 0 ? 'warning' : 'quiet');
-  put(row, '.held', count(queue.held), queue.held > 0 ? 'warning' : 'quiet');
-  put(row, '.failed', count(queue.failed), queue.failed > 0 ? 'error' : 'quiet');
+  for (const [status, tone] of Object.entries(STATUS_TONES)) put(row, `.${status}`, count(queue[status]), queue[status] > 0 ? tone : 'quiet');
   put(row, '.bytes', size(queue.bytes));
   drawBacklog(row, queue.samples);
 }
 
-function showProblem(row, problem) {
+function showStep(row, selector, label, statement, problem) {
+  const step = row.querySelector(selector);
+  step.hidden = !statement;
+  put(step, '.kind', label);
+  put(step, 'code', statement ?? '');
+  step.querySelector('button').ariaLabel = `Copy "${label}" for ${problem.queue ?? 'the database'}: ${problem.problem}`;
+}
+
+/** Only the worst problem starts with its statements shown, which leaves room for the queues. */
+function showProblem(row, problem, index) {
   const kind = FIX_KINDS[problem.fix_kind];
+  if (!row.isConnected) row.open = index === 0;
+  row.querySelector('.more').hidden = !kind && !problem.next_step;
   put(row, '.severity', problem.severity, problem.severity);
   put(row, '.queue-name', problem.queue ?? '');
   put(row, '.text', problem.fix && !kind ? `${problem.problem} – ${problem.fix}` : problem.problem);
-  put(row, '.kind', kind ?? '');
-  put(row, 'code', problem.fix ?? '').parentElement.hidden = !kind;
-  row.querySelector('button').ariaLabel = `Copy the ${kind} for ${problem.queue ?? 'the database'}: ${problem.problem}`;
+  showStep(row, '.fix', kind ?? '', kind && problem.fix, problem);
+  showStep(row, '.next-step', 'Once mended', problem.next_step, problem);
+  showStep(row, '.alternative', 'Or give up', problem.alternative, problem);
 }
 
-function backfillTone(backfill) {
-  return backfill.rows_failed > 0 ? 'error' : (BACKFILL_TONES[backfill.state] ?? 'quiet');
+/** A backfill is done once its rows have left pending, which some may have done without arriving. */
+function withOutcome(backfill) {
+  const { state, rows_failed: failed, rows_waiting: waiting } = backfill;
+  if (failed > 0) return { ...backfill, word: state === 'done' ? 'incomplete' : state, tone: 'error' };
+  if (state === 'done' && waiting > 0) return { ...backfill, word: 'waiting', tone: 'warning' };
+  return { ...backfill, word: state, tone: BACKFILL_TONES[state] ?? 'quiet' };
 }
 
 function showBackfill(row, backfill) {
-  const { rows_sent: sent, rows_failed: failed, share_done: share, state, tone } = backfill;
+  const { rows_sent: sent, rows_failed: failed, rows_waiting: waiting, share_done: share, state, word, tone } = backfill;
   const parts = [`${count(sent)} rows`];
   if (state === 'running' && share !== null) parts.push(`${Math.floor(share * 100)}%`);
+  if (waiting > 0) parts.push(`${count(waiting)} waiting`);
   if (failed > 0) parts.push(`${count(failed)} failed`);
   put(row, '.source', backfill.source);
   put(row, '.queue-name', `to ${backfill.queue}`);
   put(row, '.rows', parts.join(', '));
-  put(row, '.state', state, tone);
+  put(row, '.state', word, tone);
   const bar = row.querySelector('progress');
   bar.ariaLabel = `Backfill of ${backfill.source}`;
   paint(bar, tone);
   if (state === 'running' && share === null) bar.removeAttribute('value');
-  else bar.value = (share ?? 0) * (1 - failed / Math.max(1, sent));
+  else bar.value = (share ?? 0) * (1 - (failed + waiting) / Math.max(1, sent));
 }
 
 function showRepair(row, repair) {
@@ -198,26 +229,38 @@ function showRepair(row, repair) {
   paint(bar, tone);
 }
 
-function verdict({ ready, problems }) {
+/** The problems may be from an older reading than a row's outage, so the rows count too. */
+function verdict({ ready, problems }, queues) {
   const pressing = problems.filter((problem) => problem.severity !== 'notice');
-  if (!ready) return ['Not ready', 'warning'];
-  if (pressing.length === 0) return ['Healthy', 'good'];
-  const tone = pressing.some((problem) => problem.severity === 'error') ? 'error' : 'warning';
-  return [pressing.length === 1 ? '1 problem' : `${pressing.length} problems`, tone];
+  const outages = queues.filter((queue) => queue.word === 'Outage').length;
+  const troubles = [pressing.length > 0 && plural(pressing.length, 'problem'), outages > 0 && plural(outages, 'outage')].filter(Boolean);
+  if (!ready) return ['Not ready', 'warning', "This worker isn't delivering. It is starting, or can't write to the database. Its log says which."];
+  if (troubles.length > 0) return [troubles.join(', '), outages > 0 || pressing.some((problem) => problem.severity === 'error') ? 'error' : 'warning'];
+  const behind = queues.filter(isBehind).length;
+  return behind > 0 ? [`${count(behind)} behind`, 'busy'] : ['Healthy', 'good'];
 }
 
-/** The last figures stay on the page while there are no new ones, and the banner says so. */
+function totals(queues) {
+  const sum = (figure) => queues.reduce((total, queue) => total + queue[figure], 0);
+  const figures = Object.keys(STATUS_TONES).filter((status) => status === 'pending' || sum(status) > 0);
+  return figures.map((status) => `${count(sum(status))}\u00a0${status}`).join(' · ');
+}
+
 function showVerdict(headline, tone, banner = '') {
   put(document, '#verdict', headline, tone);
-  put(document, '#banner', banner).hidden = !banner;
-  document.body.classList.toggle('stale', Boolean(banner));
+  put(document, '#banner', banner, tone).hidden = !banner;
+  document.body.classList.remove('stale');
   document.title = tone === 'good' ? 'Rowpost' : `${headline} – Rowpost`;
 }
 
+/** The last figures stay on the page while there are no new ones, and the banner says so. */
+function showStale(headline, banner) {
+  showVerdict(headline, 'error', banner);
+  document.body.classList.add('stale');
+}
+
 function show(data) {
-  if (data.error) return showVerdict('No source', 'error', `The worker can't read the database: ${data.error}. The figures below are old.`);
-  if (data.overdue) showVerdict('Old figures', 'error', `The database hasn't answered. These figures are ${duration(data.age_seconds)} old.`);
-  else showVerdict(...verdict(data));
+  if (data.error) return showStale('No source', `The worker can't read the database: ${data.error}. The figures below are old.`);
   const readAt = Date.now() - data.age_seconds * 1000;
   put(document, '#updated', `Read at ${new Date(readAt).toLocaleTimeString()}`);
   const queues = data.queues.map((queue) => {
@@ -225,11 +268,13 @@ function show(data) {
     const [word, tone] = stateOf({ ...queue, backfills: running(data.backfills), repairs: running(data.repairs) }, data.problems);
     return { ...queue, word, tone, samples: record(queue, readAt) };
   });
+  if (data.overdue) showStale('Old figures', `The database hasn't answered. These figures are ${duration(data.age_seconds)} old.`);
+  else showVerdict(...verdict(data, queues));
+  put(document, '#totals', totals(queues));
   document.getElementById('no-queues').hidden = queues.length > 0;
   list('problems', 'problem', data.problems, (problem) => [problem.queue, problem.fix], showProblem);
   list('queues', 'queue', queues.sort(worstFirst), (queue) => queue.queue, showQueue);
-  const backfills = data.backfills.map((backfill) => ({ ...backfill, tone: backfillTone(backfill) }));
-  list('backfills', 'backfill', backfills.sort(worstFirst), (backfill) => backfill.id, showBackfill);
+  list('backfills', 'backfill', data.backfills.map(withOutcome).sort(worstFirst), (backfill) => backfill.id, showBackfill);
   const repairs = data.repairs.map((repair) => ({ ...repair, tone: REPAIR_TONES[repair.state] ?? 'quiet' }));
   list('repairs', 'repair', repairs.sort(worstFirst), (repair) => [repair.queue, repair.source], showRepair);
 }
@@ -246,7 +291,7 @@ async function poll() {
   try {
     const { data, trouble } = await read();
     if (data) show(data);
-    else showVerdict('No worker', 'error', `${trouble} The figures below are old. This page keeps trying.`);
+    else showStale('No worker', `${trouble} The figures below are old. This page keeps trying.`);
   } finally {
     setTimeout(poll, POLL_MS);
   }

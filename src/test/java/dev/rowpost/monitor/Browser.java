@@ -96,7 +96,14 @@ final class Browser implements AutoCloseable {
     }
 
     void resize(int width, int height) throws Exception {
-        post("/window/rect", Map.of("width", width, "height", height));
+        // A window can't be as narrow as a phone.
+        post(
+                "/goog/cdp/execute",
+                Map.of(
+                        "cmd",
+                        "Emulation.setDeviceMetricsOverride",
+                        "params",
+                        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false)));
     }
 
     void screenshot(Path file) throws Exception {
