@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkProvider;
 import dev.rowpost.config.Configuration;
+import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.worker.QueueSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Making a sink connects to nothing, so the pages' addresses are never used. */
 class SinkPagesTest {
     private static final Pattern YAML = Pattern.compile("(?s)```yaml\n(.*?)```");
+    private static final Pattern SQL = Pattern.compile("(?s)```sql\n(.*?)```");
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
 
     static Stream<String> builtInTypes() {
@@ -55,6 +57,26 @@ class SinkPagesTest {
         }
 
         assertThat(types).containsOnly(type);
+    }
+
+    @ParameterizedTest
+    @MethodSource("builtInTypes")
+    void aPagesFirstSqlFeedsTheQueuesOfItsFirstConfiguration(String type, @TempDir Path folder) throws Exception {
+        String page = Files.readString(Path.of("docs/sinks", type + ".md"));
+        Path yaml = Files.writeString(folder.resolve("rowpost.yaml"), first(YAML, page));
+
+        try (TestDatabase db = TestDatabase.migrated()) {
+            db.run("CREATE TABLE orders (id int PRIMARY KEY); CREATE TABLE products (id int PRIMARY KEY)")
+                    .run(first(SQL, page));
+
+            assertThat(db.lines("SELECT DISTINCT queue FROM rowpost.captures"))
+                    .containsExactlyInAnyOrderElementsOf(
+                            Configuration.read(yaml, Map.of()).queueNames());
+        }
+    }
+
+    private static String first(Pattern block, String page) {
+        return block.matcher(page).results().findFirst().orElseThrow().group(1);
     }
 
     private static String valueOf(String variable) {
