@@ -5,7 +5,7 @@ LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     FROM regexp_split_to_table(template, '[{}]') WITH ORDINALITY pieces (piece, n)
 $$;
 
--- Generates the trigger function that turns a row change into a pending event. docs/capture.md shows one result.
+-- Generates the trigger function that turns a row change into a pending event. docs/ARCHITECTURE.md shows an excerpt.
 -- The capture's options are constants in the function, so a writer with an old snapshot has the current ones. Columns
 -- appear only as strings, so no ALTER TABLE can break it.
 --

@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -60,22 +59,10 @@ class ManualTest {
                 .isEqualTo("{name,status}|status = 'active'");
     }
 
-    /** {@code -Drowpost.dump} writes the page's copy anew. */
     @Test
-    void theCapturePageShowsTheGeneratedTrigger() throws IOException {
+    void theArchitecturesExcerptIsFromTheGeneratedTrigger() throws IOException {
         db.run("SELECT rowpost.create_queue('search'), rowpost.capture('search', 'products')");
-        String generated = db.text("SELECT pg_get_functiondef('rowpost._capture_1'::regproc)")
-                .replaceFirst("_unusual_events\\('[^']*'", "_unusual_events('…'")
-                .replaceAll("(?s)(?<=\n)( +)ELSIF slot = 2 THEN.*?END IF;", "$1ELSIF …\n$1END IF;");
-        Path page = Path.of("docs/capture.md");
-        String block = "```plpgsql\n" + generated + "```";
-        if (System.getProperty("rowpost.dump") != null) {
-            Files.writeString(
-                    page,
-                    Files.readString(page).replaceFirst("(?s)```plpgsql\n.*?```", Matcher.quoteReplacement(block)));
-        }
-
-        assertThat(Files.readString(page)).contains(block);
+        String generated = db.text("SELECT pg_get_functiondef('rowpost._capture_1'::regproc)");
         String excerpt = Files.readString(Path.of("docs/ARCHITECTURE.md"))
                 .split("```plpgsql\n", -1)[1]
                 .split("```", -1)[0];
