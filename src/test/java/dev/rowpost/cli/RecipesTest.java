@@ -93,6 +93,11 @@ class RecipesTest {
                 .filteredOn(request -> request.target().equals("/events"))
                 .map(request -> request.headers().get("content-type"))
                 .containsExactly(List.of("application/cloudevents+json"));
+        assertThat(receiver.requests())
+                .filteredOn(request -> request.target().equals("/stores/3/hook"))
+                .singleElement()
+                .satisfies(request -> assertThat(request.headers().getFirst("webhook-signature"))
+                        .startsWith("v1,"));
     }
 
     @Test
