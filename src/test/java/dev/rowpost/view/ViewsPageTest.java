@@ -38,7 +38,7 @@ class ViewsPageTest {
     }
 
     @Test
-    void theLastExampleSwitchesOnAlwaysAndChangesNothingElse() throws IOException {
+    void theChangelogSwitchesOnAlwaysForViewsAndChangesNothingElse() throws IOException {
         db.run("""
                 ALTER TABLE film RENAME TO "Film";
                 CREATE VIEW "Doc" AS SELECT film_id, name FROM "Film" JOIN language USING (language_id);
@@ -47,7 +47,12 @@ class ViewsPageTest {
                     always => false, time_zone => 'Asia/Tokyo')""");
         List<String> links = db.lines("TABLE rowpost.links ORDER BY base_table");
 
-        db.run(examples().get(examples().size() - 1));
+        db.run(Pattern.compile("(?s)WITH names AS .*?;")
+                .matcher(Files.readString(Path.of("CHANGELOG.md")))
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group());
 
         assertThat(db.lines("SELECT source, always, enabled FROM rowpost.captures"))
                 .containsExactlyInAnyOrder("public.Doc|t|t", "public.actor|f|t");
