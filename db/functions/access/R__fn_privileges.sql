@@ -33,7 +33,7 @@ BEGIN
             _waits_for_route,_schedule_probe,_advance_routes,_restore_probes,_try_lock_lanes,_note_marked,_reset_crashes,
             _load_plan,_load_end,_lock_repair,_may_repair_whole,_save_whole,_fail_backfill,_cancel_refused_rows,
             _end_leases,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_from_utf8,
-            _backfilling_queues,_unbuilt_queues,_repairing_queues,_is_repairing_rows,_awaits_acceptance,_next_repair_range,
+            _backfilling_queues,_micros_until_due,_unbuilt_queues,_repairing_queues,_is_repairing_rows,_awaits_acceptance,_next_repair_range,
             _start_repairs,_repair_step,_save_alter,_save_extra_keys,_save_differences,_save_overwrite,_fail_repair_step,_spend_check_time,
             _register_producer,_lock_producer,_retire_producer,_retired_producers,_remove_producers,
             _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_merge_stale,_build_step,_claim_stale,_build_keys,_queue_documents,

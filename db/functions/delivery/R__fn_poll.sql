@@ -14,3 +14,16 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, 
 BEGIN
     RETURN queue_id = ANY (_backfilling_queues(ARRAY[queue_id]));
 END $$;
+
+-- For workers: the microseconds until the earliest time in this column of a parked or scheduled table. Its index starts with the lane.
+CREATE OR REPLACE FUNCTION rowpost._micros_until_due(events text, due_at text, lanes integer) RETURNS bigint
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    earliest timestamptz;
+BEGIN
+    EXECUTE format($sql$
+        SELECT min((SELECT %2$I FROM %1$I WHERE lane = number AND %2$I IS NOT NULL ORDER BY %2$I LIMIT 1)) FROM generate_series(0, $1 - 1) number
+        $sql$, events, due_at) INTO earliest USING lanes;
+    -- Infinite times can't be subtracted.
+    RETURN extract(epoch FROM greatest(earliest, statement_timestamp()) - statement_timestamp()) * 1e6;
+END $$;

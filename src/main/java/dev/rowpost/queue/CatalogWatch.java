@@ -1,6 +1,6 @@
 package dev.rowpost.queue;
 
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
 import org.jooq.Record;
 
 /** A cheap test of whether DDL has committed in a database. One serves all of a worker's queues, on one thread. */
@@ -11,24 +11,19 @@ public final class CatalogWatch {
                 (extract(epoch FROM clock_timestamp() - statement_timestamp()) * 1e9)::bigint
             FROM CAST(pg_current_snapshot() AS text) snapshot""";
 
-    /** The tests take at most a hundredth of the server's time, so a very large catalog is tested less often. */
-    private static final int PAUSE_PER_TEST_TIME = 100;
-
-    /** Unused time is saved up to this much, so that one slow test delays no other. */
-    private static final long MAX_SAVED_NANOS = TimeUnit.SECONDS.toNanos(30);
+    /** A very large catalog is tested less often. */
+    private final ServerTimeBudget budget = new ServerTimeBudget(1, Duration.ofSeconds(30), Duration.ofHours(1));
 
     private String snapshot = "";
     private String stamp = "";
-    private long notBefore = System.nanoTime() - MAX_SAVED_NANOS;
 
     /** Whether the catalog may have changed since the last call. Any queue of the database will do. */
     public boolean hasChanged(QueueStore store) {
-        long saved = System.nanoTime() - notBefore;
-        if (saved < 0) {
+        if (!budget.isAvailable()) {
             return false;
         }
         Record row = store.step(STAMP, snapshot).get(0);
-        notBefore += Math.max(0, saved - MAX_SAVED_NANOS) + PAUSE_PER_TEST_TIME * row.get(2, Long.class);
+        budget.spend(Duration.ofNanos(row.get(2, Long.class)));
         snapshot = row.get(0, String.class);
         String now = row.get(1, String.class);
         if (now == null || now.equals(stamp)) {

@@ -1,5 +1,8 @@
 package dev.rowpost.queue;
 
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a queue has to do, as a poll finds it without taking a lock.
  *
@@ -11,6 +14,7 @@ package dev.rowpost.queue;
  * @param unbuilt whether a view has documents to build
  * @param repairing whether a repair is running, or a check has a step due
  * @param timerDue whether a scheduled event is due
+ * @param dueIn how long until the first parked or scheduled event is due, or null if that is over two seconds away
  * @param anySealed whether a segment is sealed; false after a poll of several queues, which doesn't look
  */
 public record QueueState(
@@ -22,9 +26,11 @@ public record QueueState(
         boolean unbuilt,
         boolean repairing,
         boolean timerDue,
+        @Nullable Duration dueIn,
         boolean anySealed) {
     /** Before the first poll. */
-    public static final QueueState IDLE = new QueueState(false, false, false, false, false, false, false, false, false);
+    public static final QueueState IDLE =
+            new QueueState(false, false, false, false, false, false, false, false, null, false);
 
     /** Whether nothing is left for a worker until something changes. */
     public boolean isIdle() {

@@ -33,6 +33,7 @@ public final class QueueStore implements SourceDatabase {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration MIN_TIMEOUT = Duration.ofSeconds(5);
     private static final Set<String> NO_SUCH_QUEUE_OR_ACCESS = Set.of("42704", "42501");
+    private static final RenderedQuery SNAPSHOT = RenderedQuery.plain("SELECT pg_catalog.pg_current_snapshot()");
     private static final String NO_JIT = Transaction.setting("jit", "off");
     private static final String WAIT_FOR_DISK = ", CASE current_setting('synchronous_commit') WHEN 'off'"
             + " THEN set_config('synchronous_commit', 'local', true) END";
@@ -156,6 +157,7 @@ public final class QueueStore implements SourceDatabase {
     public QueueState poll() {
         QueueState state = planned(
                         transaction -> StateReader.read(transaction, List.of(openSegments(transaction)), false))
+                .states()
                 .get(0);
         anySealed = state.anySealed();
         return state;
@@ -167,15 +169,21 @@ public final class QueueStore implements SourceDatabase {
     }
 
     /**
-     * Polls some queues of one worker with one request, and returns their states in the same order. It fails if it has
+     * Polls some queues of one worker with one request. It fails if it has
      * to wait for a lock, which would hold up the other queues.
      */
-    public static List<QueueState> pollTogether(List<QueueStore> stores) {
+    public static PollResult pollTogether(List<QueueStore> stores) {
         List<OpenSegments> queues =
                 stores.stream().map(store -> OpenSegments.all(store.queue)).toList();
         String settings = Transaction.PLANNER + Transaction.setting("lock_timeout", "100ms");
         return Transaction.run(
                 stores.get(0).source, MIN_TIMEOUT, settings, poll -> StateReader.read(poll, queues, true));
+    }
+
+    /** A text that stays the same until a transaction that has written something ends, anywhere on the server. */
+    public String serverSnapshot() {
+        return Transaction.fetchAlone(source, MIN_TIMEOUT, SNAPSHOT, row -> row.getString(1))
+                .get(0);
     }
 
     private OpenSegments openSegments(Transaction transaction) {

@@ -5,6 +5,7 @@ import static dev.rowpost.queue.jooq.Tables.LANE;
 import static dev.rowpost.queue.jooq.Tables.PARKED;
 import static dev.rowpost.queue.jooq.Tables.PENDING;
 import static dev.rowpost.queue.jooq.Tables.SCHEDULED;
+import static org.jooq.impl.SQLDataType.BIGINT;
 
 import dev.rowpost.queue.jooq.tables.HistoryTable;
 import dev.rowpost.queue.jooq.tables.LaneTable;
@@ -34,6 +35,7 @@ record QueueTables(
         ScheduledTable scheduled,
         HistoryTable history,
         LaneTable lanes) {
+    private static final Field<OffsetDateTime> SOON = DSL.field("{0} + interval '2 s'", Sql.NOW.getDataType(), Sql.NOW);
 
     /** A number for each of these lanes, which no other queue or database shares. Sorted. */
     List<Long> fences(IntStream numbers) {
@@ -51,14 +53,31 @@ record QueueTables(
         return hasDue(isAnyLane(parked.LANE));
     }
 
-    /** Whether a scheduled event is due. */
-    Condition hasDueTimer() {
-        return hasPassed(scheduled, scheduled.LANE, scheduled.DELIVER_AT, isAnyLane(scheduled.LANE));
+    /** The microseconds until a parked event is due: zero if one is, and NULL if none is due soon. */
+    Field<Long> untilDue() {
+        return until(parked, parked.LANE, parked.NEXT_ATTEMPT_AT);
+    }
+
+    /** The same for a scheduled event. */
+    Field<Long> untilTimer() {
+        return until(scheduled, scheduled.LANE, scheduled.DELIVER_AT);
+    }
+
+    /** As a rule no event is due soon, and one search shows that for all lanes. */
+    private Field<Long> until(Table<?> events, Field<Short> lane, Field<OffsetDateTime> time) {
+        return DSL.when(
+                hasPassed(events, lane, time, SOON, isAnyLane(lane)),
+                Sql.call(
+                        "_micros_until_due",
+                        BIGINT,
+                        DSL.inline(events.getName()),
+                        DSL.inline(time.getName()),
+                        DSL.inline(laneCount)));
     }
 
     /** Whether a parked event is due in any of the lanes that meet the condition. */
     Condition hasDue(Condition condition) {
-        return hasPassed(parked, parked.LANE, parked.NEXT_ATTEMPT_AT, condition);
+        return hasPassed(parked, parked.LANE, parked.NEXT_ATTEMPT_AT, Sql.NOW, condition);
     }
 
     /** With the lanes listed, a search of an index that starts with the lane reads only the entries that it wants. */
@@ -69,10 +88,14 @@ record QueueTables(
     }
 
     private static Condition hasPassed(
-            Table<?> events, Field<Short> lane, Field<OffsetDateTime> time, Condition ofLanes) {
+            Table<?> events,
+            Field<Short> lane,
+            Field<OffsetDateTime> time,
+            Field<OffsetDateTime> by,
+            Condition ofLanes) {
         return DSL.field(DSL.select(lane)
                         .from(events)
-                        .where(ofLanes, time.le(Sql.NOW))
+                        .where(ofLanes, time.le(by))
                         .orderBy(lane, time)
                         .limit(DSL.inline(1)))
                 .isNotNull();

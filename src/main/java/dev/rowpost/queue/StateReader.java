@@ -1,6 +1,7 @@
 package dev.rowpost.queue;
 
 import static dev.rowpost.queue.jooq.Tables.QUEUE;
+import static java.time.temporal.ChronoUnit.MICROS;
 import static org.jooq.impl.DSL.any;
 import static org.jooq.impl.DSL.function;
 import static org.jooq.impl.DSL.inline;
@@ -10,11 +11,17 @@ import static org.jooq.impl.SQLDataType.INTEGER;
 
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Query;
@@ -29,11 +36,11 @@ final class StateReader {
     private StateReader() {}
 
     /**
-     * Reads the queues with one request, and returns their states in the same order.
+     * Reads the queues with one request.
      *
      * @param quiet whether they are likely to be empty and have no sealed segment. If not, there is only one.
      */
-    static List<QueueState> read(Transaction transaction, List<OpenSegments> queues, boolean quiet) {
+    static PollResult read(Transaction transaction, List<OpenSegments> queues, boolean quiet) {
         List<RenderedQuery> queries = new ArrayList<>();
         for (int first = 0; first < queues.size(); first += QUEUES_PER_STATEMENT) {
             List<OpenSegments> some = queues.subList(first, Math.min(queues.size(), first + QUEUES_PER_STATEMENT));
@@ -42,23 +49,36 @@ final class StateReader {
                     .toList();
             queries.add(RenderedQuery.once(() -> query(some, quiet), "state", key, quiet));
         }
-        List<QueueState> states = transaction.prepared().fetch(queries, Map.of(), row -> {
-            List<String> open = SqlSession.texts(row, 1);
-            return new QueueState(
-                    row.getBoolean(2),
-                    row.getBoolean(3) || !queues.get(0).cover(open),
-                    row.getBoolean(4),
-                    row.getBoolean(5),
-                    row.getBoolean(6),
-                    row.getBoolean(7),
-                    row.getBoolean(8),
-                    row.getBoolean(9),
-                    !open.isEmpty());
+        List<QueueState> states = new ArrayList<>();
+        List<Duration> times = transaction.prepared().fetch(queries, Map.of(), row -> {
+            states.add(state(row, queues.get(0)));
+            return Duration.of(row.getLong("micros"), MICROS);
         });
         if (states.size() < queues.size()) {
             throw new NoDataFoundException();
         }
-        return states;
+        return new PollResult(states, Collections.max(times));
+    }
+
+    private static QueueState state(ResultSet row, OpenSegments segments) throws SQLException {
+        List<String> open = SqlSession.texts(row, 1);
+        Long untilTimer = row.getObject(9, Long.class);
+        Long untilDue = row.getObject(10, Long.class);
+        return new QueueState(
+                row.getBoolean(2),
+                row.getBoolean(3) || (untilDue != null && untilDue <= 0) || !segments.cover(open),
+                row.getBoolean(4),
+                row.getBoolean(5),
+                row.getBoolean(6),
+                row.getBoolean(7),
+                row.getBoolean(8),
+                untilTimer != null && untilTimer <= 0,
+                Stream.of(untilTimer, untilDue)
+                        .filter(Objects::nonNull)
+                        .min(Long::compare)
+                        .map(micros -> Duration.of(micros, MICROS))
+                        .orElse(null),
+                !open.isEmpty());
     }
 
     /** Each function is called once for all the queues, because a call costs more than a queue's own look-ups. */
@@ -72,29 +92,30 @@ final class StateReader {
                                 ? inline(new String[0])
                                 : OpenSegments.current(queues.get(0).queue()),
                         QUEUE.PAUSED,
-                        ofEach(queues, segments -> isPending(segments, quiet)),
+                        ofEach(queues, segments -> hasEvent(segments, quiet)),
                         ofEach(queues, segments -> isUndecided(segments.queue().parked())),
                         isListedBy.apply("_backfilling_queues"),
                         QUEUE.OUTAGE.isNotNull(),
                         isListedBy.apply("_unbuilt_queues"),
                         isListedBy.apply("_repairing_queues"),
-                        ofEach(queues, segments -> segments.queue().hasDueTimer()))
+                        ofEach(queues, segments -> segments.queue().untilTimer()),
+                        ofEach(queues, segments -> segments.queue().untilDue()),
+                        DSL.field("(date_part('epoch', clock_timestamp() - now()) * 1e6)::bigint")
+                                .as("micros"))
                 .from(QUEUE)
                 .where(QUEUE.ID.eq(any(ids)))
                 .orderBy(function("array_position", INTEGER, ids, QUEUE.ID));
     }
 
-    private static Field<Boolean> ofEach(List<OpenSegments> queues, Function<OpenSegments, Condition> test) {
-        Map<Field<Integer>, Field<Boolean>> byId = new LinkedHashMap<>();
-        queues.forEach(one -> byId.put(inline(one.queue().id()), test.apply(one)));
+    private static <T> Field<T> ofEach(List<OpenSegments> queues, Function<OpenSegments, Field<T>> value) {
+        Map<Field<Integer>, Field<T>> byId = new LinkedHashMap<>();
+        queues.forEach(one -> byId.put(inline(one.queue().id()), value.apply(one)));
         return DSL.choose(QUEUE.ID).mapFields(byId);
     }
 
     /** {@code EXISTS} is quicker if there is no event, and slower in a backlog. */
-    private static Condition isPending(OpenSegments segments, boolean quiet) {
-        Condition hasEvent =
-                quiet ? DSL.exists(DSL.selectOne().from(segments.table())) : segments.hasEvent(noCondition());
-        return hasEvent.or(segments.queue().hasDue());
+    private static Condition hasEvent(OpenSegments segments, boolean quiet) {
+        return quiet ? DSL.exists(DSL.selectOne().from(segments.table())) : segments.hasEvent(noCondition());
     }
 
     /** A failure's second try counts only if it comes soon, and not after a long {@code Retry-After}. An event that waits for a person doesn't count. */

@@ -2,6 +2,7 @@ package dev.rowpost.queue;
 
 import dev.rowpost.api.Ending;
 import dev.rowpost.api.SourceQuery;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -99,6 +100,18 @@ final class Transaction implements AutoCloseable {
             T result = work.apply(transaction);
             transaction.commit();
             return result;
+        }
+    }
+
+    /** Runs a query that takes no lock and needs no setting. It costs the server far less than with a BEGIN and a COMMIT. */
+    static <T> List<T> fetchAlone(
+            SourceConnections source, Duration limit, RenderedQuery query, SqlSession.Reader<T> reader) {
+        try (Transaction transaction = new Transaction(source)) {
+            transaction.configureConnection(millis(limit), true);
+            transaction.prepared.detectPooler();
+            return transaction.prepared.fetch(query, Map.of(), reader);
+        } catch (SQLException e) {
+            throw failure(e);
         }
     }
 
@@ -205,11 +218,15 @@ final class Transaction implements AutoCloseable {
         }
     }
 
-    private void configure(int millis, String settings) throws SQLException {
+    private void configureConnection(int millis, boolean autoCommit) throws SQLException {
         wasAutoCommit = connection.getAutoCommit();
         oldNetworkTimeout = connection.getNetworkTimeout();
         connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
-        connection.setAutoCommit(false);
+        connection.setAutoCommit(autoCommit);
+    }
+
+    private void configure(int millis, String settings) throws SQLException {
+        configureConnection(millis, false);
         boolean timed = connection.getMetaData().getDatabaseMajorVersion() >= HAS_TRANSACTION_TIMEOUT;
         String begin = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT true"
                 + setting("lock_timeout", 0) + setting("array_nulls", "on")

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class QueueThread implements Runnable {
     private static final Duration MAX_RETRY_DELAY = Duration.ofSeconds(2);
 
+    /** A quiet queue still takes a step of its own now and then, which notices sealed segments. */
+    private static final Duration MAX_QUIET_WAIT = Duration.ofSeconds(60);
+
     private final QueueWorker queue;
     private final FlowControl flow;
     private final StopSignal stop;
@@ -79,10 +82,11 @@ final class QueueThread implements Runnable {
 
     /** Only the thread that has the turn waits for the shared poll. The others wait for the turn. */
     private void pause() {
-        if (flow.poller().hasTurn() && queue.isQuiet()) {
-            sharedPoll.awaitWork(queue);
+        Duration pause = flow.poller().pause(!flow.breaker().isClosed());
+        if (pause.compareTo(SharedPoll.INTERVAL) > 0 && flow.poller().hasTurn() && queue.canSharePoll()) {
+            sharedPoll.awaitWork(queue, flow.poller().isQuiet() ? MAX_QUIET_WAIT : pause);
         } else {
-            stop.sleep(flow.poller().pause(!flow.breaker().isClosed()));
+            stop.sleep(pause);
         }
     }
 

@@ -251,9 +251,9 @@ final class QueueWorker {
         open = null;
     }
 
-    /** Whether there has been nothing to do for a while, so that the {@link SharedPoll} can take over. */
-    boolean isQuiet() {
-        return flow.poller().isQuiet()
+    /** Whether there is nothing to do, and the {@link SharedPoll} can look for more. */
+    boolean canSharePoll() {
+        return flow.poller().isIdle()
                 && flow.breaker().isClosed()
                 && store().filter(QueueStore::canPollTogether).isPresent();
     }

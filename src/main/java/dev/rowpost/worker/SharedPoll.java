@@ -1,14 +1,20 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.queue.PollResult;
 import dev.rowpost.queue.QueueState;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.queue.ServerTimeBudget;
+import dev.rowpost.worker.flow.Durations;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -16,15 +22,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread that looks for work in all of a worker's quiet queues, with one request for many of them. A queue's own
+ * The thread that looks for work in all of a worker's idle queues, with one request for many of them. A queue's own
  * thread waits here until there is something to do.
+ *
+ * <p>A poll is skipped while no transaction has ended on the server, since it would see the same rows. Asking that costs
+ * a fraction of a poll. Where transactions end all the time, polls come as often as their budget allows.
  */
 final class SharedPoll implements Runnable {
-    private static final Logger LOG = LoggerFactory.getLogger(SharedPoll.class);
-    private static final Duration INTERVAL = Duration.ofMillis(240);
+    static final Duration INTERVAL = Duration.ofMillis(10);
 
-    /** A queue still takes a step of its own now and then, which notices sealed segments. */
-    private static final Duration MAX_WAIT = Duration.ofSeconds(60);
+    private static final Logger LOG = LoggerFactory.getLogger(SharedPoll.class);
+    private static final int PERCENT_OF_A_CORE = 2;
+    private static final Duration MAX_PAUSE = Duration.ofMillis(240);
+
+    /** What a request costs the server before and after its statements. */
+    private static final Duration REQUEST_TIME = Duration.ofNanos(300_000);
+
+    /** Time alone makes work due too, and a poll reports only the events that are due soon. */
+    private static final Duration MAX_SKIPPED = Duration.ofSeconds(1);
 
     /** Each queue takes about ten of the server's lock slots. */
     private static final int QUEUES_PER_REQUEST = 25;
@@ -33,6 +48,13 @@ final class SharedPoll implements Runnable {
     private final StopSignal stop;
     private final Clock clock;
     private final Map<QueueWorker, CompletableFuture<Boolean>> waiting = new ConcurrentHashMap<>();
+    private final ServerTimeBudget budget = new ServerTimeBudget(PERCENT_OF_A_CORE, Duration.ofSeconds(1), MAX_PAUSE);
+
+    /** From when each queue has work, by the last poll; empty if it has none soon. A queue is taken out when it is woken. */
+    private final Map<QueueWorker, Optional<Instant>> workFrom = new HashMap<>();
+
+    private String polledSnapshot = "";
+    private Instant polledAt = Instant.MIN;
 
     SharedPoll(Collection<QueueWorker> queues, StopSignal stop, Clock clock) {
         this.queues = queues;
@@ -40,12 +62,12 @@ final class SharedPoll implements Runnable {
         this.clock = clock;
     }
 
-    /** Returns when the queue may have work, or it stops. */
-    void awaitWork(QueueWorker queue) {
+    /** Returns when the queue may have work, or it stops, or the time has passed. */
+    void awaitWork(QueueWorker queue, Duration atMost) {
         CompletableFuture<Boolean> woken = new CompletableFuture<>();
         waiting.put(queue, woken);
         if (!queue.stop().isSet()) {
-            woken.completeOnTimeout(false, MAX_WAIT.toMillis(), TimeUnit.MILLISECONDS)
+            woken.completeOnTimeout(false, atMost.toNanos(), TimeUnit.NANOSECONDS)
                     .join();
         }
         waiting.remove(queue, woken);
@@ -55,9 +77,12 @@ final class SharedPoll implements Runnable {
     public void run() {
         try {
             while (!stop.sleep(INTERVAL)) {
-                List<QueueWorker> all = List.copyOf(queues);
-                for (int first = 0; first < all.size(); first += QUEUES_PER_REQUEST) {
-                    poll(all.subList(first, Math.min(all.size(), first + QUEUES_PER_REQUEST)));
+                wakeThoseWithWork();
+                if (budget.isAvailable()) {
+                    waiting.keySet().stream()
+                            .flatMap(queue -> queue.store().stream())
+                            .findAny()
+                            .ifPresent(any -> attempt(waiting.keySet(), () -> pollIfNeeded(any)));
                 }
             }
         } finally {
@@ -65,7 +90,26 @@ final class SharedPoll implements Runnable {
         }
     }
 
-    /** Busy queues are polled along with the quiet ones, so that the statements stay the same and keep their plans. */
+    private void pollIfNeeded(QueueStore any) {
+        Instant began = clock.instant();
+        // It is taken before the poll, so a commit between the two leads to another poll.
+        String snapshot = any.serverSnapshot();
+        if (snapshot.equals(polledSnapshot)
+                && !Durations.hasPassed(MAX_SKIPPED, polledAt, clock)
+                && workFrom.keySet().containsAll(waiting.keySet())) {
+            return;
+        }
+        polledSnapshot = snapshot;
+        polledAt = began;
+        workFrom.clear();
+        List<QueueWorker> all = List.copyOf(queues);
+        for (int first = 0; first < all.size(); first += QUEUES_PER_REQUEST) {
+            List<QueueWorker> group = all.subList(first, Math.min(all.size(), first + QUEUES_PER_REQUEST));
+            attempt(group, () -> poll(group));
+        }
+    }
+
+    /** Busy queues are polled along with the idle ones, so that the statements stay the same and keep their plans. */
     private void poll(List<QueueWorker> group) {
         Map<QueueWorker, QueueStore> stores = new LinkedHashMap<>();
         for (QueueWorker queue : group) {
@@ -75,27 +119,47 @@ final class SharedPoll implements Runnable {
             return;
         }
         Instant began = clock.instant();
-        try {
-            List<QueueState> states = QueueStore.pollTogether(List.copyOf(stores.values()));
-            int place = 0;
-            for (QueueWorker queue : stores.keySet()) {
-                QueueState state = states.get(place++);
-                if (!state.isIdle() || (state.outage() && !state.paused())) {
-                    wake(queue);
-                } else if (waiting.containsKey(queue) && queue.isQuiet()) {
-                    queue.flow().poller().recordIdle(began);
-                }
+        PollResult result = QueueStore.pollTogether(List.copyOf(stores.values()));
+        budget.spend(result.serverTime().plus(REQUEST_TIME));
+        Iterator<QueueState> states = result.states().iterator();
+        for (QueueWorker queue : stores.keySet()) {
+            Optional<Duration> wait = untilWork(states.next());
+            workFrom.put(queue, wait.map(clock.instant()::plus));
+            if (!wait.equals(Optional.of(Duration.ZERO)) && waiting.containsKey(queue) && queue.canSharePoll()) {
+                queue.flow().poller().recordIdle(began);
             }
+        }
+        wakeThoseWithWork();
+    }
+
+    /** The queue's own poll ends the note of an outage that is over. */
+    private static Optional<Duration> untilWork(QueueState state) {
+        if (state.paused()) {
+            return Optional.empty();
+        }
+        return state.isIdle() && !state.outage() ? Optional.ofNullable(state.dueIn()) : Optional.of(Duration.ZERO);
+    }
+
+    private void wakeThoseWithWork() {
+        Instant now = clock.instant();
+        workFrom.entrySet()
+                .removeIf(work ->
+                        work.getValue().filter(from -> !from.isAfter(now)).isPresent() && wake(work.getKey()));
+    }
+
+    private void attempt(Collection<QueueWorker> affected, Runnable request) {
+        try {
+            request.run();
         } catch (RuntimeException e) {
             LOG.debug("The shared poll failed, so each queue polls by itself", e);
-            group.forEach(this::wake);
+            budget.spend(MAX_PAUSE);
+            affected.forEach(this::wake);
         }
     }
 
-    void wake(QueueWorker queue) {
+    /** Returns whether the queue was waiting. */
+    boolean wake(QueueWorker queue) {
         CompletableFuture<Boolean> woken = waiting.get(queue);
-        if (woken != null) {
-            woken.complete(true);
-        }
+        return woken != null && woken.complete(true);
     }
 }

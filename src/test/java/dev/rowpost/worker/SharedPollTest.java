@@ -33,14 +33,14 @@ class SharedPollTest {
     void oneStatementFindsEachQueuesWork() {
         Session late = db.session().run("BEGIN").run("SELECT rowpost.emit('q3', 'type', 'key', '{}')");
         db.run("SELECT rowpost.emit('q2', 'type', 'key', '{}')");
-        assertThat(QueueStore.pollTogether(stores()))
+        assertThat(QueueStore.pollTogether(stores()).states())
                 .extracting(QueueState::isIdle)
                 .containsExactly(true, true, false);
 
         late.run("COMMIT");
         db.run("SELECT rowpost.pause('q2')");
 
-        assertThat(QueueStore.pollTogether(stores()))
+        assertThat(QueueStore.pollTogether(stores()).states())
                 .extracting(QueueState::isIdle)
                 .containsExactly(false, true, true);
     }
@@ -59,12 +59,59 @@ class SharedPollTest {
                 .mapToObj(id -> QueueStore.open(db.dataSource(), "q" + id))
                 .toList();
 
-        List<QueueState> states = QueueStore.pollTogether(stores);
+        List<QueueState> states = QueueStore.pollTogether(stores).states();
 
         assertThat(states).map(QueueState::unbuilt).containsExactly(true, false, false, false, false, false, false);
         assertThat(states).map(QueueState::undecided).containsExactly(false, false, false, true, false, false, false);
         assertThat(states).map(QueueState::backfilling).containsExactly(false, false, false, false, false, false, true);
         assertThat(states).map(QueueState::pending).containsExactly(false, false, false, true, false, false, true);
+    }
+
+    @Test
+    void theSnapshotChangesWhenAnOlderTransactionCommitsLast() {
+        QueueStore store = stores().get(0);
+        Session late = db.session().run("BEGIN").run("SELECT rowpost.emit('q3', 'type', 'key', '{}')");
+        db.run("SELECT rowpost.emit('q2', 'type', 'key', '{}')");
+        String before = store.serverSnapshot();
+
+        late.run("COMMIT");
+
+        assertThat(store.serverSnapshot()).isNotEqualTo(before);
+    }
+
+    @Test
+    void aPollSaysWhenTheFirstEventOfAnyLaneIsDue() {
+        db.run("""
+                SELECT rowpost.emit(queue, 'type', n::text, '{}', now() + n * interval '1 day')
+                FROM unnest('{q1,q2,q3}'::text[]) queue, generate_series(1, 50) n;
+                UPDATE rowpost._scheduled_1 SET deliver_at = now() + interval '1 s' WHERE id = (SELECT max(id) FROM rowpost._scheduled_1);
+                UPDATE rowpost._scheduled_2 SET deliver_at = '-infinity' WHERE id = (SELECT max(id) FROM rowpost._scheduled_2)""");
+
+        List<QueueState> states = QueueStore.pollTogether(stores()).states();
+
+        assertThat(states.get(0).dueIn()).isNull();
+        assertThat(states.get(1).dueIn()).isBetween(Duration.ZERO, Duration.ofSeconds(1));
+        assertThat(states.get(2).dueIn()).isZero();
+        assertThat(states)
+                .map(QueueState::timerDue)
+                .containsExactly(false, states.get(1).dueIn().isZero(), true);
+    }
+
+    @Test
+    void quietQueuesFindALateCommitAndATimer() throws Exception {
+        List<String> delivered = new CopyOnWriteArrayList<>();
+        Handler handler = event -> delivered.add(event.queue());
+        Session late = db.session().run("BEGIN").run("SELECT rowpost.emit('q1', 'type', 'key', '{}')");
+        db.run("SELECT rowpost.emit('q2', 'type', 'key', '{}', now() + interval '3 s')");
+        try (Rowpost unused = Rowpost.builder(db.dataSource())
+                .handle("q1", handler)
+                .handle("q2", handler)
+                .start()) {
+            Wait.until("the timer is delivered", Duration.ofSeconds(25), () -> delivered.size() == 1);
+            late.run("COMMIT");
+            Wait.until("the event is delivered", Duration.ofSeconds(25), () -> delivered.size() == 2);
+        }
+        assertThat(delivered).containsExactly("q2", "q1");
     }
 
     @Test

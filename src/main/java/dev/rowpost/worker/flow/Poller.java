@@ -57,9 +57,14 @@ public final class Poller {
         return Durations.min(Durations.max(pause, outage ? POLL_INTERVAL : MIN_PAUSE), MAX_PAUSE);
     }
 
-    /** Whether the pause has grown to its longest, and the last poll found nothing to do. */
+    /** Whether the pause has grown to its longest. */
     public boolean isQuiet() {
-        return pause(false).equals(MAX_PAUSE) && wasIdleAfter(lastBusy);
+        return pause(false).equals(MAX_PAUSE);
+    }
+
+    /** Whether the last poll found nothing to do. */
+    public boolean isIdle() {
+        return wasIdleAfter(lastBusy);
     }
 
     /** Whether a poll that began after this moment found nothing to do. */
