@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param paused whether an operator has stopped delivery
  * @param pending whether any event may be pending or due, claimed or not
- * @param undecided whether an event waits for an answer, or for the try that shows whose fault its failure was
+ * @param undecided whether an event waits for an answer, or for the try that shows whose fault its failure was;
+ *     false after a poll of several queues, which doesn't look
  * @param backfilling whether a backfill is running
  * @param outage whether some worker has noted an outage
  * @param unbuilt whether a view has documents to build

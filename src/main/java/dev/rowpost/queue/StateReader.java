@@ -93,7 +93,9 @@ final class StateReader {
                                 : OpenSegments.current(queues.get(0).queue()),
                         QUEUE.PAUSED,
                         ofEach(queues, segments -> hasEvent(segments, quiet)),
-                        ofEach(queues, segments -> isUndecided(segments.queue().parked())),
+                        quiet
+                                ? inline(false)
+                                : isUndecided(queues.get(0).queue().parked()),
                         isListedBy.apply("_backfilling_queues"),
                         QUEUE.OUTAGE.isNotNull(),
                         isListedBy.apply("_unbuilt_queues"),

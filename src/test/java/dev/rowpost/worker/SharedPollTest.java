@@ -62,7 +62,9 @@ class SharedPollTest {
         List<QueueState> states = QueueStore.pollTogether(stores).states();
 
         assertThat(states).map(QueueState::unbuilt).containsExactly(true, false, false, false, false, false, false);
-        assertThat(states).map(QueueState::undecided).containsExactly(false, false, false, true, false, false, false);
+        assertThat(stores)
+                .map(store -> store.poll().undecided())
+                .containsExactly(false, false, false, true, false, false, false);
         assertThat(states).map(QueueState::backfilling).containsExactly(false, false, false, false, false, false, true);
         assertThat(states).map(QueueState::pending).containsExactly(false, false, false, true, false, false, true);
     }
