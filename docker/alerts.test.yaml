@@ -9,6 +9,7 @@ tests:
       - {series: 'up{job="rowpost",instance="a"}', values: 1x70}
       - {series: 'up{job="rowpost",instance="b"}', values: 0x70}
       - {series: 'rowpost_source_up{job="rowpost",instance="a"}', values: 1x70}
+      - {series: 'rowpost_config_last_reload_successful{job="rowpost",instance="a"}', values: 0x60 1x9}
       - {series: 'rowpost_breaker_state{job="rowpost",instance="a",queue="q",state="closed"}', values: 1x70}
       - {series: 'rowpost_breaker_state{job="rowpost",instance="b",queue="q",state="closed"}', values: 0x70}
       - {series: 'rowpost_queue_oldest_pending_seconds{job="rowpost",instance="a",queue="q"}', values: 2x70}
@@ -28,6 +29,7 @@ tests:
     input_series:
       - {series: 'up{job="rowpost",instance="a"}', values: 0x70}
       - {series: 'rowpost_source_up{job="rowpost",instance="a"}', values: 0x70}
+      - {series: 'rowpost_config_last_reload_successful{job="rowpost",instance="a"}', values: 1x30 0x39}
       - {series: 'rowpost_breaker_state{job="rowpost",instance="a",queue="q",state="closed"}', values: 0x70}
       - {series: 'rowpost_queue_oldest_pending_seconds{job="rowpost",instance="a",queue="q"}', values: 900x70}
       - {series: 'rowpost_queue_oldest_pending_seconds{job="rowpost",instance="b",queue="q"}', values: 900x70}
@@ -47,6 +49,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="RowpostNoWorker"}', value: 1}
           - {labels: '{alertname="RowpostSourceUnreachable"}', value: 1}
+          - {labels: '{alertname="RowpostReloadRefused"}', value: 1}
           - {labels: '{alertname="RowpostBacklogOld",queue="q"}', value: 1}
           - {labels: '{alertname="RowpostSinkDown",queue="q"}', value: 1}
           - {labels: '{alertname="RowpostFailedEvents",queue="q"}', value: 1}

@@ -17,6 +17,13 @@ groups:
         annotations:
           summary: "Worker {{ $labels.instance }} can't read its database. Its console says why."
 
+      - alert: RowpostReloadRefused
+        expr: rowpost_config_last_reload_successful == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Worker {{ $labels.instance }} refused its new configuration, and still runs the old one. Its log says why."
+
       - alert: RowpostBacklogOld
         expr: >-
           max by (job, queue) (rowpost_queue_oldest_pending_seconds) > 300
