@@ -1,8 +1,10 @@
 package dev.rowpost.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Outcome;
+import dev.rowpost.sink.Receiver;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -49,6 +52,29 @@ class ManualTest {
 
         assertThat(blocks).hasSizeGreaterThan(8);
         assertThat(db.text("SELECT failed, paused, repair FROM rowpost.queues")).isEqualTo("0|f|off");
+    }
+
+    @Test
+    void theRunbookNamesTheRouteOfAPartnerThatGetsNothing() throws IOException {
+        db.run("""
+                SELECT rowpost.create_queue('search'), rowpost.create_queue('partner'), rowpost.capture('partner', 'products');
+                INSERT INTO products (id, name) VALUES (1, 'up'), (2, 'down')""");
+        Receiver receiver = db.closeLater(Receiver.start());
+        receiver.answer(request -> Receiver.Reply.of(request.target().equals("/down") ? 503 : 204, ""));
+        SteppedWorker worker = Workers.open(
+                db,
+                "partner",
+                Workers.sink(Map.of("type", "webhook", "url", receiver.url() + "/{route}")),
+                Map.of("transform", Map.of("route", ".after.name")));
+        String section = Files.readString(Path.of("docs/runbook.md")).split("## One partner gets nothing", -1)[1];
+        String query =
+                SQL_BLOCK.matcher(section).results().findFirst().orElseThrow().group(1);
+
+        // A slow request's answer is marked by a later pass.
+        await().pollInSameThread().untilAsserted(() -> {
+            worker.pass();
+            assertThat(db.lines(query)).singleElement().asString().startsWith("partner|down|1|");
+        });
     }
 
     @Test
