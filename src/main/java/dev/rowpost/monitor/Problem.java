@@ -43,6 +43,11 @@ public record Problem(
         return !severity.equals("notice");
     }
 
+    /** The fix and the next step as one text, for a report that has one place for them. */
+    public @Nullable String steps() {
+        return nextStep == null ? fix : fix + "\n  then, in the source: " + nextStep;
+    }
+
     /** Until a worker has run a queue, the view gives a fix for each kind of sink. This keeps the one that applies. */
     public Problem forSink(boolean isCopy) {
         String[] fixes = fix == null ? new String[0] : fix.split("  # for a stream sink: ", -1);

@@ -6,6 +6,7 @@ import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 
 /** The move's queue in the source. */
 record MoveQueue(SqlSession source) {
@@ -105,7 +106,9 @@ record MoveQueue(SqlSession source) {
         if (!source.read(() -> source.rows(
                         "SELECT FROM rowpost._parked_" + source.firstText(ID) + " WHERE status = 'failed' LIMIT 1"))
                 .isEmpty()) {
-            problems().forEach(one -> findings.add(one.problem(), String.valueOf(one.fix())));
+            problems()
+                    .forEach(one -> findings.add(
+                            one.problem(), Objects.requireNonNullElse(one.steps(), "See rowpost doctor.")));
             if (findings.isClear()) {
                 findings.add("the target has refused rows", "See rowpost doctor.");
             }

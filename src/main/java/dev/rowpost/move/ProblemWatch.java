@@ -34,7 +34,7 @@ final class ProblemWatch {
         }
         for (Problem problem : new MoveQueue(source).problems()) {
             // Counts and ages change while a problem lasts.
-            tell(problem.problem().replaceAll("\\b\\d[\\d,.:]*", ""), problem.problem(), problem.fix());
+            tell(problem.problem().replaceAll("\\b\\d[\\d,.:]*", ""), problem.problem(), problem.steps());
         }
         new RenamedTables(source, target).find().forEach(one -> tell(one.problem(), one.problem(), one.fix()));
         lookedAt = System.nanoTime();
