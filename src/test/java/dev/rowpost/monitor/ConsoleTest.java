@@ -187,6 +187,8 @@ class ConsoleTest {
                     .allMatch(url -> url.startsWith(server.url()));
             assertThat(browser.complaints()).isEmpty();
 
+            assertADrainHasAnEstimateUnlessItsSinkIsDown(browser);
+
             browser.evaluate("(window.fetch = async () => new Response('<html>Bad Gateway', { status: 502 }), null)");
             eventually(() -> assertThat(browser.texts("#banner").get(0)).contains("HTTP 502", "old"));
             assertThat(browser.texts("#verdict")).containsExactly("No worker");
@@ -217,6 +219,21 @@ class ConsoleTest {
         assertThat(estimate(browser, "9000" + " 1000".repeat(13)))
                 .as("a minute with no progress")
                 .isEqualTo("Infinity");
+    }
+
+    /** Each poll gets a reading that is ten seconds newer, and has 1,000 events less. */
+    private static void assertADrainHasAnEstimateUnlessItsSinkIsDown(Browser browser) throws Exception {
+        browser.evaluate("""
+                fetch('console.json').then((response) => response.json()).then((data) => {
+                  let polls = 0;
+                  const queue = (name, outage) => ({ ...data.queues.at(-1), queue: name, outage, oldest_pending_seconds: 60, pending: 1e5 - 1000 * polls });
+                  window.fetch = async () => Response.json({ ...data, age_seconds: 1000 - 10 * ++polls, queues: [queue('up', null), queue('down', 'HTTP 503')] });
+                })""");
+        eventually(() -> assertThat(cells(browser, "up", ".catch-up"))
+                .singleElement()
+                .asString()
+                .endsWith(" min"));
+        assertThat(cells(browser, "down", ".catch-up")).containsExactly("–");
     }
 
     /** Takes a backlog for every 5 seconds, as pending or as pending/undelivered. */
