@@ -26,6 +26,8 @@ import org.junit.jupiter.api.Test;
 
 class ReplayTest {
     private static final String ALL = "SELECT rowpost.replay('q', since => now() - interval '30 minutes')";
+    private static final String STEP = "SELECT rowpost._replay_step('q', %d)";
+    private static final String RELEASED = " FROM rowpost._parked_1 WHERE reason = 'released'";
 
     @AutoClose
     private final TestDatabase db = TestDatabase.migrated()
@@ -173,6 +175,33 @@ class ReplayTest {
                 .as("before a second batch of the replay is through")
                 .isLessThan(200);
         assertThat(db.number("SELECT count(*) FROM rowpost._replay")).isZero();
+    }
+
+    @Test
+    void allLanesShareASmallChunkAndGetNoMoreUntilItIsSent() {
+        db.run("INSERT INTO t SELECT generate_series(1, 1000)");
+        drain(MemorySink.stream());
+        db.run(ALL);
+
+        assertThat(db.text(STEP.formatted(32))).isEqualTo("t");
+        assertThat(db.text(STEP.formatted(32))).isEqualTo("f");
+
+        assertThat(db.text("SELECT count(*), count(DISTINCT lane)" + RELEASED)).isEqualTo("32|16");
+    }
+
+    @Test
+    void aLargeChunkLeavesTheOtherLanesToOtherThreads() {
+        db.run("INSERT INTO t SELECT generate_series(1, 1000)");
+        drain(MemorySink.stream());
+        db.run(ALL);
+
+        Session first = db.session().run("BEGIN").run(STEP.formatted(10_000));
+        db.run(STEP.formatted(10_000));
+        assertThat(db.number("SELECT count(DISTINCT lane)" + RELEASED)).isEqualTo(4);
+        first.run("COMMIT");
+
+        assertThat(db.number("SELECT count(DISTINCT lane)" + RELEASED)).isEqualTo(8);
+        assertThat(drain(MemorySink.stream()).events()).hasSize(1000);
     }
 
     @Test
