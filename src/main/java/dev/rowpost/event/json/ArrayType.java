@@ -15,7 +15,6 @@ public record ArrayType(ValueType element, char delimiter) implements ValueType 
         if (at == to || text[at] != '{') {
             return false;
         }
-        ItemReader item = new ItemReader(text, to, delimiter);
         int depth = 0;
         while (true) {
             for (; at < to && text[at] == '{'; at++) {
@@ -28,13 +27,9 @@ public record ArrayType(ValueType element, char delimiter) implements ValueType 
                 return false;
             }
             if (text[at] != '}' || text[at - 1] != '{') {
-                at = item.read(at);
-                if (at == ItemReader.INVALID) {
+                at = writeElement(out, text, at, to);
+                if (at == JsonTokens.INVALID) {
                     return false;
-                } else if (item.isNull()) {
-                    out.writeNull();
-                } else {
-                    element.write(out, item.bytes(), item.from(), item.to());
                 }
             }
             for (; at < to && text[at] == '}' && depth > 0; at++, depth--) {
@@ -53,6 +48,21 @@ public record ArrayType(ValueType element, char delimiter) implements ValueType 
     @Override
     public boolean embedsJson() {
         return element.embedsJson();
+    }
+
+    private int writeElement(JsonOutput out, byte[] text, int from, int to) {
+        if (text[from] == '"') {
+            return Items.writeQuoted(out, element, text, from, to);
+        }
+        int end = Items.end(text, from, to, delimiter);
+        if (end == Items.INVALID) {
+            return end;
+        } else if (Items.isNull(text, from, end)) {
+            out.writeNull();
+        } else {
+            element.write(out, text, from, end);
+        }
+        return end;
     }
 
     /** Passes over the {@code [0:2]=} of an array that doesn't start at 1. */

@@ -34,12 +34,7 @@ public record CompositeType(List<Member> fields) implements ValueType {
 
     private static int writeField(JsonOutput out, ValueType type, byte[] text, int from, int close) {
         if (text[from] == '"') {
-            ItemReader item = new ItemReader(text, close, ',');
-            int end = item.read(from);
-            if (end != ItemReader.INVALID) {
-                type.write(out, item.bytes(), item.from(), item.to());
-            }
-            return end;
+            return Items.writeQuoted(out, type, text, from, close);
         }
         int end = from;
         while (end < close && text[end] != ',') {

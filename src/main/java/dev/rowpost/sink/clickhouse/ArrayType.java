@@ -1,6 +1,6 @@
 package dev.rowpost.sink.clickhouse;
 
-import dev.rowpost.event.json.ItemReader;
+import dev.rowpost.event.json.Items;
 
 /** An array. ClickHouse has no NULL array, so that becomes an empty one, and a {@link SimpleTypes.NullFlag} tells the two apart. */
 record ArrayType(String name, ColumnType element) implements ColumnType {
@@ -10,29 +10,33 @@ record ArrayType(String name, ColumnType element) implements ColumnType {
         if (close <= from || text[from] != '{' || text[close] != '}') {
             throw new UnfitValueException("it isn't an array that starts at index 1");
         }
-        ItemReader item = new ItemReader(text, close, ',');
         int count = 0;
-        for (int at = from + 1; at < close; at = readItem(item, text, at, close) + 1) {
+        for (int at = from + 1; at < close; at = endOfItem(text, at, close) + 1) {
             count++;
         }
         out.writeLength(count);
         for (int at = from + 1; at < close; ) {
-            int end = readItem(item, text, at, close);
-            if ((text[at] == '{') != (element instanceof ArrayType)) {
-                throw new UnfitValueException("it has another number of dimensions");
-            } else if (element instanceof ArrayType) {
-                element.write(out, text, at, end);
-            } else if (item.isNull()) {
-                element.writeNull(out);
-            } else {
-                element.write(out, item.bytes(), item.from(), item.to());
-            }
+            int end = endOfItem(text, at, close);
+            writeItem(out, text, at, end);
             at = end + 1;
         }
     }
 
+    private void writeItem(BinaryOutput out, byte[] text, int from, int to) {
+        if ((text[from] == '{') != (element instanceof ArrayType)) {
+            throw new UnfitValueException("it has another number of dimensions");
+        } else if (text[from] == '"') {
+            byte[] plain = new byte[to - from];
+            element.write(out, plain, 0, Items.unquote(text, from, to, plain));
+        } else if (Items.isNull(text, from, to)) {
+            element.writeNull(out);
+        } else {
+            element.write(out, text, from, to);
+        }
+    }
+
     /** Returns the position after an element, or after a whole inner array. */
-    private static int readItem(ItemReader item, byte[] text, int from, int to) {
+    private static int endOfItem(byte[] text, int from, int to) {
         int depth = 0;
         int at = from;
         do {
@@ -45,9 +49,9 @@ record ArrayType(String name, ColumnType element) implements ColumnType {
             } else if (depth > 0 && text[at] == ',') {
                 at++;
             } else {
-                at = item.read(at);
+                at = Items.end(text, at, to, ',');
             }
-            if (at == ItemReader.INVALID) {
+            if (at == Items.INVALID) {
                 throw new UnfitValueException("it isn't an array");
             }
         } while (depth > 0 && at < to);
