@@ -184,7 +184,7 @@ final class CutoverSteps {
     }
 
     private VerifyOptions options(Duration maxWait) {
-        return new VerifyOptions(maxWait, EXAMPLES, task -> Progress.start(terminal, task));
+        return new VerifyOptions(maxWait, EXAMPLES, task -> Progress.startComparison(terminal, task));
     }
 
     private void warn(String text, List<TableName> names) {

@@ -16,7 +16,12 @@ interface Progress extends VerifyOptions.Meter {
 
     /** For a task that counts something else. */
     static Progress start(Terminal terminal, String task, String unit) {
-        return terminal.interactive() ? new Bar(terminal, task) : new Lines(terminal, task, unit);
+        return terminal.interactive() ? new Bar(terminal, task) : new Lines(terminal, task, unit, Duration.ZERO);
+    }
+
+    /** A comparison has two tasks for each table, and most are short. So in a log they have no line at the start. */
+    static Progress startComparison(Terminal terminal, String task) {
+        return terminal.interactive() ? new Bar(terminal, task) : new Lines(terminal, task, "row", Lines.EVERY);
     }
 
     /** Shows a few more words from the next update on, such as how many tables are done. */
@@ -58,14 +63,14 @@ interface Progress extends VerifyOptions.Meter {
         }
     }
 
-    /** A line at the start and the end, and every few seconds between. */
+    /** A line after a delay, then every few seconds, and at the end. */
     final class Lines implements Progress {
         private static final Duration EVERY = Duration.ofSeconds(5);
 
         private final Terminal terminal;
         private final String task;
         private final String unit;
-        private long due = System.nanoTime();
+        private long due;
         private String detail = "";
         private String printedDetail = "";
         private long firstDone = -1;
@@ -74,7 +79,8 @@ interface Progress extends VerifyOptions.Meter {
         private long estimate;
         private long printed = -1;
 
-        private Lines(Terminal terminal, String task, String unit) {
+        private Lines(Terminal terminal, String task, String unit, Duration delay) {
+            due = System.nanoTime() + delay.toNanos();
             this.terminal = terminal;
             this.task = task;
             this.unit = unit;

@@ -142,7 +142,7 @@ final class VerifyCommand extends Subcommand {
                         ? Optional.of(Duration.ZERO)
                         : new Options("", Map.of("--wait", text)).duration("--wait"))
                 .orElse(usual);
-        return new VerifyOptions(maxWait, limit, task -> Progress.start(context.terminal(), task));
+        return new VerifyOptions(maxWait, limit, task -> Progress.startComparison(context.terminal(), task));
     }
 
     private static void refuseIf(boolean wrong, String message) {
