@@ -236,7 +236,7 @@ BEGIN
 END $$;
 
 -- The outbox. The functions in db/functions/outbox explain these.
-DROP FUNCTION IF EXISTS rowpost._emitter, rowpost._privileges, rowpost._replay_step, rowpost._try_lock_lanes;
+DROP FUNCTION IF EXISTS rowpost._begin_grant, rowpost._emitter, rowpost._privileges, rowpost._replay_step, rowpost._try_lock_lanes;
 CREATE TABLE rowpost._scheduled (LIKE rowpost._pending INCLUDING DEFAULTS, deliver_at timestamptz NOT NULL); -- a template, like _pending
 ALTER TABLE rowpost._scheduled DROP IF EXISTS attempts, DROP IF EXISTS last_error;
 DO $$

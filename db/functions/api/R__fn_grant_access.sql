@@ -1,5 +1,5 @@
 -- Checks the arguments of grant_access and revoke_access, and returns the queue's id.
-CREATE OR REPLACE FUNCTION rowpost._begin_grant(role text, access text, queue text) RETURNS integer
+CREATE OR REPLACE FUNCTION rowpost._begin_grant(access text, queue text) RETURNS integer
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     IF access IS NULL OR access NOT IN ('admin', 'worker', 'operator', 'monitor', 'emitter', 'consumer') THEN
@@ -16,7 +16,7 @@ CREATE OR REPLACE FUNCTION rowpost.grant_access(role text, access text, queue te
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 #variable_conflict use_variable
 DECLARE
-    target integer := _begin_grant(role, access, queue);
+    target integer := _begin_grant(access, queue);
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = role) THEN
         RAISE undefined_object USING MESSAGE = format('role %L does not exist', role),

@@ -2,7 +2,7 @@ CREATE OR REPLACE FUNCTION rowpost.revoke_access(role text, access text, queue t
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 #variable_conflict use_variable
 DECLARE
-    target integer := _begin_grant(role, access, queue);
+    target integer := _begin_grant(access, queue);
 BEGIN
     IF target IS NOT NULL AND EXISTS (SELECT FROM _grant g WHERE (g.role, g.access) = (role, access) AND g.queue_id IS NULL) THEN
         RAISE invalid_parameter_value USING MESSAGE = format('role %I has %s access on all queues', role, access),

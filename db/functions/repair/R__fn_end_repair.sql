@@ -29,7 +29,7 @@ BEGIN
 END $$;
 
 -- Ends a job that has been through all its phases.
-CREATE OR REPLACE FUNCTION rowpost._end_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair) RETURNS void
+CREATE OR REPLACE FUNCTION rowpost._end_repair(c rowpost._capture, r rowpost._repair) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     read_both_sides constant boolean := r.rows_in_copy IS NOT NULL;

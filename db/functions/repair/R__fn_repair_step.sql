@@ -109,7 +109,7 @@ BEGIN
         IF NOT _has_delivered(c, r) THEN
             RETURN false;
         END IF;
-        PERFORM _end_repair(q, c, r), _start_repair(q, c);
+        PERFORM _end_repair(c, r), _start_repair(q, c);
         PERFORM _start_checks(q, verify_every) WHERE verify_every IS NOT NULL;
     END CASE;
     RETURN true;

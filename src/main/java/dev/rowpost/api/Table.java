@@ -28,15 +28,9 @@ public record Table(
         formerColumns = List.copyOf(formerColumns);
     }
 
-    /** A table with no children. */
-    public Table(
-            TableName name, TableName capturedAs, List<Column> columns, List<String> key, List<String> formerColumns) {
-        this(name, capturedAs, columns, key, formerColumns, false);
-    }
-
-    /** A table with no former columns. */
+    /** A table with no former columns and no children. */
     public Table(TableName name, TableName capturedAs, List<Column> columns, List<String> key) {
-        this(name, capturedAs, columns, key, List.of());
+        this(name, capturedAs, columns, key, List.of(), false);
     }
 
     /** Whether {@link #key} has a column. */

@@ -138,7 +138,8 @@ class IndexRepairTest {
     @Test
     void aFieldThatTheRowLacksDiffersOnlyIfItWasAColumn() {
         index.node.call("PUT", "/" + index.name + "/_doc/1", "{\"id\":1,\"name\":\"a\",\"dropped\":null,\"own\":2}");
-        Table altered = new Table(TABLE.name(), TABLE.capturedAs(), TABLE.columns(), TABLE.key(), List.of("dropped"));
+        Table altered =
+                new Table(TABLE.name(), TABLE.capturedAs(), TABLE.columns(), TABLE.key(), List.of("dropped"), false);
 
         try (CopyReader reader =
                 sink.readCopy(altered, List.of(altered), Duration.ofMinutes(1)).orElseThrow()) {
