@@ -6,8 +6,8 @@
 -- The copy commits before the marks do. If the marks are then lost, a smaller claim would set rows back. So a cut is stored before
 -- its claim, and goes with that claim's marks.
 --
--- A closed cut has some of a backlog. The last cut is open: its last_id is ahead of all events, and a claim takes whatever is pending,
--- if that is little and not beyond last_id. Otherwise the claim makes a plan, whose first cut reaches at least as far.
+-- A closed cut has some of a backlog. The last cut is open: a claim takes whatever is pending, if that is little and not beyond
+-- its last_id. Otherwise the claim makes a plan, whose first cut reaches at least as far.
 --
 -- A cut only groups the events that are pending. One that commits later, whatever its id, is in the next plan or the open cut.
 
@@ -92,13 +92,14 @@ BEGIN
 END $$;
 
 -- For the same worker, with the marks of the first cut. It makes room for about "size" events in the next one.
+-- Only a claim of the open cut moves that cut's end. Otherwise all that was written during a plan's cuts would become one cut.
 CREATE OR REPLACE FUNCTION rowpost._end_cut(queue text, size integer) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q constant _queue := _queue_for(queue, '{worker}');
 BEGIN
     DELETE FROM _cut WHERE queue_id = q.id AND last_id = (SELECT min(last_id) FROM _cut WHERE queue_id = q.id) AND NOT is_open;
-    IF EXISTS (SELECT FROM _cut WHERE queue_id = q.id AND NOT is_open) THEN
+    IF FOUND THEN
         PERFORM _join_cuts(queue, size);
     ELSE
         UPDATE _cut SET last_id = greatest(last_id, pg_sequence_last_value('_event_id') + size), txid = txid_current() WHERE queue_id = q.id;

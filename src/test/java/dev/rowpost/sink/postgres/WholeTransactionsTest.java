@@ -232,6 +232,17 @@ class WholeTransactionsTest {
     }
 
     @Test
+    void whatIsWrittenWhileABacklogDrainsIsCutToo() {
+        allowACutAnywhere();
+        source.run(orders(1, 100)).run(orders(101, 200));
+        assertThat(worker(10).pass()).isEqualTo(100);
+        source.run(orders(201, 300)).run(orders(301, 400)).run(orders(401, 500));
+
+        assertThat(worker(10).pass()).as("the backlog's last cut").isEqualTo(100);
+        assertThat(worker(10).pass()).isEqualTo(100);
+    }
+
+    @Test
     void aRestoredCutIsPlannedAgain() {
         allowACutAnywhere();
         source.run(orders(100, 149));
