@@ -7,6 +7,7 @@ import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Claim;
+import dev.rowpost.queue.ClaimLostException;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.Cut;
 import dev.rowpost.queue.CutClaim;
@@ -28,6 +29,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -92,8 +94,14 @@ final class CutProcessor implements Claims {
         if (restarts.isPaused()) {
             return Result.NOTHING;
         }
+        Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.stop()::isSet);
         try (CutClaim claim = store.beginCutClaim(assignment.claimTimeout())) {
             return process(claim, probe, memory);
+        } catch (DataAccessException | ClaimLostException e) {
+            if (deadline.hasPassed()) {
+                cuts.recordOverdueClaim();
+            }
+            throw e;
         } catch (GivenUpException e) {
             return e.result();
         } catch (SinkTransaction.RestartException e) {
@@ -115,7 +123,7 @@ final class CutProcessor implements Claims {
             claim.joinCuts(larger.getAsLong());
             return giveUp(claim, Result.TRY_AGAIN);
         }
-        ClaimPlan batch = flow.planner().batchOfCut();
+        ClaimPlan batch = cuts.limit(flow.planner().batchOfCut());
         FoundEvents pending = cut instanceof Cut.Open ? claim.findPending(batch).orElse(null) : null;
         if (cut instanceof Cut.Restored
                 || (cut instanceof Cut.Open open && pending != null && !open.has(pending, batch))) {
@@ -147,7 +155,7 @@ final class CutProcessor implements Claims {
                 new CutReader(claim, isTrial ? state.withoutHistory() : state, flow, assignment.claimTimeout(), memory);
         try (SinkTransaction target = assignment.sink().begin()) {
             CutSender sender =
-                    new CutSender(assignment, flow, shared, reader, call(target, claim.claim(), catalog, probe));
+                    new CutSender(assignment, flow, cuts, shared, reader, call(target, claim.claim(), catalog, probe));
             try {
                 sendAndCommit(new Work(cut, pending, retriesWaiting, isTrial), claim, reader, sender, target);
             } catch (RuntimeException e) {
@@ -208,7 +216,7 @@ final class CutProcessor implements Claims {
             claim.endCut(cuts.events());
         }
         claim.commit();
-        cuts.recordSuccess();
+        cuts.recordCommit();
         if (work.retriesWaiting()) {
             flow.rowWaits().recordRetry(retryBegan, anyGotThrough);
         }

@@ -9,6 +9,7 @@ import dev.rowpost.queue.Mark;
 import dev.rowpost.queue.Marks;
 import dev.rowpost.queue.ParkedKeys;
 import dev.rowpost.queue.State;
+import dev.rowpost.worker.flow.CutPlanner;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,6 +48,7 @@ final class CutSender {
 
     private final Assignment assignment;
     private final FlowControl flow;
+    private final CutPlanner cuts;
     private final WorkerResources shared;
     private final CutReader reader;
     private final Call call;
@@ -59,9 +61,16 @@ final class CutSender {
     /** The ids of the events that the cut, or the last pass after it, has left waiting for another row. */
     private LongSummaryStatistics waiting = new LongSummaryStatistics();
 
-    CutSender(Assignment assignment, FlowControl flow, WorkerResources shared, CutReader reader, Call call) {
+    CutSender(
+            Assignment assignment,
+            FlowControl flow,
+            CutPlanner cuts,
+            WorkerResources shared,
+            CutReader reader,
+            Call call) {
         this.assignment = assignment;
         this.flow = flow;
+        this.cuts = cuts;
         this.shared = shared;
         this.reader = reader;
         this.call = call;
@@ -190,7 +199,7 @@ final class CutSender {
         int mostWaiting = Math.min(MAX_WAITING_EVENTS, assignment.sink().maxBatchSize());
         return origin == Origin.WAITING
                 ? ClaimPlan.batchOfCut(mostWaiting, shared.memory().bytesPerClaim())
-                : flow.planner().batchOfCut();
+                : cuts.limit(flow.planner().batchOfCut());
     }
 
     /** The part of a time that fewer events would shorten. To delete even one row with no key, a sink may read the whole copy. */

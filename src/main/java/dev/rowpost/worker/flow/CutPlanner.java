@@ -1,5 +1,6 @@
 package dev.rowpost.worker.flow;
 
+import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.Cut;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -18,6 +19,8 @@ public final class CutPlanner {
 
     private static final int GROWTH = 4;
 
+    private static final int MIN_BATCH_LIMIT = 100;
+
     private final int batchSize;
     private final BatchSize size;
     private long searchMillis;
@@ -26,9 +29,11 @@ public final class CutPlanner {
     private long mostEvents;
     private OptionalLong lastFailure = OptionalLong.empty();
     private boolean trialWanted;
+    private int batchLimit;
 
     public CutPlanner(int batchSize) {
         this.batchSize = batchSize;
+        batchLimit = batchSize;
         size = new BatchSize(1, Math.min(FIRST_EVENTS, BATCHES_IN_FIRST_CUT * batchSize), MAX_EVENTS, CUT_TIME);
     }
 
@@ -76,6 +81,25 @@ public final class CutPlanner {
      */
     public synchronized boolean wantsTrial() {
         return trialWanted;
+    }
+
+    /**
+     * A claim has lost its connection or its lanes after its time was up. A batch's size follows only the sink's speed, so the
+     * source may be too slow to read and mark one. Without a limit, each claim would grow its batches to that size again.
+     */
+    public synchronized void recordOverdueClaim() {
+        batchLimit = Math.max(MIN_BATCH_LIMIT, batchLimit / 2);
+    }
+
+    /** The same batch, or a smaller one after overdue claims. */
+    public synchronized ClaimPlan limit(ClaimPlan batch) {
+        return ClaimPlan.batchOfCut(Math.min(batch.maxEvents(), batchLimit), batch.maxBytes());
+    }
+
+    /** A claim has committed, so the source has marked all its batches in time. */
+    public synchronized void recordCommit() {
+        batchLimit = (int) Math.min(batchSize, 2L * batchLimit);
+        recordSuccess();
     }
 
     /** The sink has taken a whole cut. */

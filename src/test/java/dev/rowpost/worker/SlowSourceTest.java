@@ -1,0 +1,76 @@
+package dev.rowpost.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
+import dev.rowpost.api.SinkTransaction;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** A claim of whole transactions, where the sink is fast and the source can't mark a large batch within claim_timeout. */
+class SlowSourceTest {
+    /** A cancel has the SQLSTATE of a timeout. */
+    private static final String SLOW_FOR_OVER_300 = """
+            CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS
+                'BEGIN PERFORM pg_sleep(60 * pg_cancel_backend(pg_backend_pid())::int) FROM marked HAVING count(*) > 300; RETURN NULL; END';
+            CREATE TRIGGER slow AFTER INSERT ON rowpost._history_1 REFERENCING NEW TABLE marked EXECUTE FUNCTION slow()""";
+
+    @AutoClose
+    private final TestDatabase db = TestDatabase.migrated()
+            .run("CREATE TABLE t (id int PRIMARY KEY)")
+            .run("SELECT rowpost.create_queue('q'), rowpost.capture('q', 't')");
+
+    private final SteppedWorker worker =
+            Workers.open(db, "q", new FastCopy(), Map.of("batch_size", 1000)).withStoppedClock();
+
+    @Test
+    void batchesGetSmallerUntilTheTransactionGoesThrough() {
+        db.run("INSERT INTO t SELECT generate_series(1, 2000)").run(SLOW_FOR_OVER_300);
+
+        assertThatThrownBy(worker::pass).hasMessageContaining("canceling statement");
+        assertThatThrownBy(worker::pass).hasMessageContaining("canceling statement");
+        worker.drain();
+
+        assertThat(db.lines("SELECT status, count(*) FROM rowpost.events GROUP BY 1"))
+                .containsExactly("processed|2000");
+    }
+
+    /** Takes every event at once. A claim's time passes outside its calls. */
+    private final class FastCopy implements Sink, SinkTransaction {
+        @Override
+        public Kind kind() {
+            return Kind.COPY;
+        }
+
+        @Override
+        public boolean keepsTransactions() {
+            return true;
+        }
+
+        @Override
+        public SinkTransaction begin() {
+            return this;
+        }
+
+        @Override
+        public void deliver(Batch batch) {
+            IntStream.range(0, batch.events().size()).forEach(i -> batch.answer(i, Outcome.DELIVERED));
+        }
+
+        @Override
+        public void commit() {}
+
+        @Override
+        public void close() {
+            worker.skip(Duration.ofHours(1));
+        }
+    }
+}
