@@ -175,7 +175,7 @@ final class CutSender {
                 origin == Origin.WAITING || flow.rowWaits().isWaitFree());
         if (origin != Origin.WAITING) {
             hasFixedCost |= events.stream().anyMatch(ClaimedEvent::isCountedDelete);
-            flow.planner().recordBatchOfCut(marks.size(), costByEvents(Durations.since(start, flow.clock())));
+            flow.planner().recordBatchOfCut(marks.size(), hasFixedCost ? Duration.ZERO : Durations.since(start, flow.clock()));
         }
         return marks;
     }
@@ -202,9 +202,9 @@ final class CutSender {
                 : cuts.limit(flow.planner().batchOfCut());
     }
 
-    /** The part of a time that fewer events would shorten. To delete even one row with no key, a sink may read the whole copy. */
-    Duration costByEvents(Duration time) {
-        return hasFixedCost ? Duration.ZERO : time;
+    /** Whether fewer events may not shorten a batch. To delete even one row with no key, a sink may read the whole copy. */
+    boolean hasFixedCost() {
+        return hasFixedCost;
     }
 
     int calls() {

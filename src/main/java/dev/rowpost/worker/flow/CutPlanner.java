@@ -24,6 +24,7 @@ public final class CutPlanner {
     private final int batchSize;
     private final BatchSize size;
     private long searchMillis;
+    private int fewestEvents;
     private Cut.@Nullable Closed tooSmall;
     private OptionalLong lastWaiting = OptionalLong.empty();
     private long mostEvents;
@@ -40,11 +41,16 @@ public final class CutPlanner {
     /** About a second's work. It is more while each claim has to step over the events of a large transaction that it leaves out. */
     public synchronized int events() {
         long times = Math.max(1, WORK_PER_SEARCH_TIME * searchMillis / CUT_TIME.toMillis());
-        return (int) Math.min(Integer.MAX_VALUE, size.get() * times);
+        return (int) Math.min(Integer.MAX_VALUE, Math.max(fewestEvents, size.get() * times));
     }
 
-    /** Takes how long a committed claim searched for its first event, and how long its events took. */
-    public synchronized void recordCut(Cut.Closed cut, Duration search, Duration took) {
+    /**
+     * Takes how long a committed claim searched for its first event, and how long its events took.
+     *
+     * @param hasFixedCost whether a batch may be slow however small it is. The next cut then fills its batches.
+     */
+    public synchronized void recordCut(Cut.Closed cut, Duration search, Duration took, boolean hasFixedCost) {
+        fewestEvents = hasFixedCost ? batchSize : 0;
         searchMillis = search.toMillis();
         size.record(cut.events(), took);
     }

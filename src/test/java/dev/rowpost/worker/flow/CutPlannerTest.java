@@ -3,6 +3,7 @@ package dev.rowpost.worker.flow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.queue.Cut;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -32,6 +33,15 @@ class CutPlannerTest {
 
         planner.recordSuccess();
         assertThat(planner.wantsTrial()).isFalse();
+    }
+
+    @Test
+    void slowCutsWithAFixedCostShrinkButFillABatch() {
+        planner.recordCut(cut(1000), Duration.ZERO, Duration.ofSeconds(50), true);
+        assertThat(planner.events()).isEqualTo(100);
+
+        planner.recordCut(cut(100), Duration.ZERO, Duration.ofSeconds(5), false);
+        assertThat(planner.events()).isEqualTo(20);
     }
 
     private static Cut.Closed cut(long events) {
