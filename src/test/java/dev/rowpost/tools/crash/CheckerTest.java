@@ -3,6 +3,7 @@ package dev.rowpost.tools.crash;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.tools.crash.Ledger.Kind;
+import dev.rowpost.tools.crash.Timers.Timer;
 import dev.rowpost.tools.crash.Verdict.Breach;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,6 +73,19 @@ class CheckerTest {
             assertThat(Checker.stream(ledger, Controls.swapTwo(good, random)).breaches())
                     .containsExactly(Breach.OUT_OF_ORDER);
         }
+    }
+
+    @Test
+    void aTimerIsEitherCancelledOrDeliveredAndNeverEarly() {
+        List<Timer> timers = List.of(new Timer(1, 100, false), new Timer(2, 100, true));
+        Map.of(
+                        Map.of(1L, 100L), Set.of(),
+                        Map.<Long, Long>of(), Set.of(Breach.MISSING),
+                        Map.of(1L, 99L), Set.of(Breach.EARLY_TIMER),
+                        Map.of(1L, 100L, 2L, 100L), Set.of(Breach.CANCELLED_TIMER),
+                        Map.of(1L, 100L, 3L, 100L), Set.of(Breach.PHANTOM))
+                .forEach((arrivals, breaches) ->
+                        assertThat(Timers.check(timers, arrivals).breaches()).isEqualTo(breaches));
     }
 
     @Test

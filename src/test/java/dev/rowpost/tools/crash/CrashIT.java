@@ -35,6 +35,8 @@ class CrashIT {
         assertThat(REPORT.toString())
                 .contains(Fault.KILL.words(), Fault.CRASH_SOURCE.words(), Fault.CRASH_TARGET.words(), "PASSED")
                 .containsPattern("replays +[1-9][\\d,]* deliveries")
+                .containsPattern("endpoints +[1-9][\\d,]* deliveries")
+                .containsPattern("timers +[1-9][\\d,]* delivered, +[1-9][\\d,]* cancelled")
                 .containsPattern("[1-9]\\d* migrations of shop")
                 .containsPattern("[1-9]\\d* large transfers")
                 .containsPattern("sums: [\\d,]+ reads, .* ok");

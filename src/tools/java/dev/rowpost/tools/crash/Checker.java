@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Holds what a sink got against the ledger. It reads neither Rowpost's tables nor an event's {@code seq}. */
 final class Checker {
@@ -63,7 +64,9 @@ final class Checker {
     /** Takes the first deliveries, the replayed ones in the order of arrival, and the numbers of those that were asked for. */
     static Verdict replays(Ledger ledger, List<Delivery> firsts, List<Delivery> replays, Set<Long> owed) {
         Verdict verdict = new Verdict();
-        Set<Delivery> originals = new HashSet<>(firsts);
+        Set<String> ids = replays.stream().map(Delivery::id).collect(Collectors.toSet());
+        Set<Delivery> originals =
+                firsts.stream().filter(first -> ids.contains(first.id())).collect(Collectors.toSet());
         Set<Long> arrived = new HashSet<>();
         Map<Long, Change> newest = new HashMap<>();
         for (Delivery replay : replays) {

@@ -1,63 +1,47 @@
 package dev.rowpost.tools.crash;
 
 import dev.rowpost.tools.peers.ClickHouseServer;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The copy and the history of the queue {@code analytics}, on a server of their own. The copy is watched by reading its view. */
-final class ClickHouseCopy implements AutoCloseable {
-    static final String QUEUE = "analytics";
-
+/** The copy and the history of the queue {@code clickhouse}, on a server of their own. The copy is watched by reading its view. */
+final class ClickHouseCopy implements SinkServer {
     private final ClickHouseServer server = new ClickHouseServer();
-    private final List<Delivery> seen = new ArrayList<>();
-    private Map<Long, Long> lastSeen = Map.of();
+    private final SeenChanges seen = new SeenChanges();
 
-    /** The sink's settings, in YAML. */
-    String sink() {
+    @Override
+    public String sink() {
         return "{type: clickhouse, url: '%s', database: shop, history: true}".formatted(server.url());
     }
 
-    /** SIGKILL, and then a new process. What a read has seen must still be there. */
-    synchronized void crash() {
+    /** What a read has seen must still be there. */
+    @Override
+    public synchronized void crash() {
         server.kill();
         server.start();
     }
 
-    AutoCloseable freeze() {
+    @Override
+    public AutoCloseable freeze() {
         return server.freeze();
     }
 
     /** Reads every row, and records each that has changed. */
-    synchronized void look() {
+    @Override
+    public synchronized void look() {
         if (seen.isEmpty()
                 && server.lines("SELECT 1 FROM system.tables WHERE database = 'shop' AND name = 'items'")
                         .isEmpty()) {
             return;
         }
-        Map<Long, Long> versions = new HashMap<>();
-        for (String line : server.lines("SELECT id, version FROM shop.items")) {
-            String[] row = line.split("\\|", -1);
-            versions.put(Long.valueOf(row[0]), Long.valueOf(row[1]));
-        }
-        versions.forEach((key, version) -> {
-            if (!version.equals(lastSeen.get(key))) {
-                seen.add(new Delivery("", 'u', key, version));
-            }
-        });
-        lastSeen.forEach((key, version) -> {
-            if (!versions.containsKey(key)) {
-                seen.add(new Delivery("", 'd', key, version));
-            }
-        });
-        lastSeen = versions;
+        seen.add(server.lines("SELECT id, version FROM shop.items"));
     }
 
     synchronized List<Delivery> seen() {
-        return List.copyOf(seen);
+        return seen.all();
     }
 
     List<String> rows() {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Damages a real history in the smallest ways. A checker that passes the result proves nothing. */
 final class Controls {
@@ -24,6 +25,11 @@ final class Controls {
         }
         Delivery dropped = changes.get(random.nextInt(changes.size()));
         return history.stream().filter(delivery -> !delivery.equals(dropped)).toList();
+    }
+
+    /** Has the first delivery again at the end. */
+    static List<Delivery> repeatOne(List<Delivery> history) {
+        return Stream.concat(history.stream(), history.stream().limit(1)).toList();
     }
 
     /** Leaves out the tombstones of one key. */

@@ -46,7 +46,8 @@ public final class CrashCommand implements Callable<Integer> {
             names = "--sinks",
             split = ",",
             paramLabel = "SINK",
-            description = "Sinks to add, each with a server of its own: kafka, opensearch, clickhouse (default: none).")
+            description =
+                    "Sinks to add, each with a server of its own: kafka, opensearch, clickhouse, rabbitmq, nats, redis_stream, redis_cache (default: none).")
     List<String> sinks = new ArrayList<>();
 
     @Option(

@@ -21,7 +21,7 @@ final class CrashTest {
     private static final int SECONDS_PER_BURST = 4;
 
     private static final String UNDELIVERED = """
-            SELECT sum(pending + leased + retrying + held + failed)
+            SELECT sum(pending + leased + retrying + held + failed + scheduled)
                 + (SELECT count(*) FROM rowpost.backfills WHERE state = 'running')
             FROM rowpost.queues""";
 
@@ -51,10 +51,10 @@ final class CrashTest {
             throws InterruptedException {
         try (Loops consumers = new Loops(rig.source)) {
             for (int i = 0; i < 2; i++) {
-                consumers.start(100, new SqlConsumer(new Random(random.nextLong()), tally)::inOneTransaction);
-                consumers.start(100, new SqlConsumer(new Random(random.nextLong()), tally)::withLease);
+                consumers.start(200, new SqlConsumer(new Random(random.nextLong()), tally)::inOneTransaction);
+                consumers.start(200, new SqlConsumer(new Random(random.nextLong()), tally)::withLease);
             }
-            consumers.startSparing(2000, source -> source.run("CALL rowpost.maintain()"));
+            consumers.startSparing(5000, source -> source.run("CALL rowpost.maintain()"));
             runWithWorkers(duration, eventsASecond, faultsAMinute, progress);
         }
     }
@@ -71,14 +71,16 @@ final class CrashTest {
             observers.start(50, idReader::poll);
             observers.startSparing(500, recovery::sample);
             observers.startSparing(1000, new Operator(tally, rig.verdict)::step);
-            rig.index.ifPresent(index -> observers.start(300, source -> index.look()));
-            rig.clickHouse.ifPresent(copy -> observers.start(300, source -> copy.look()));
+            observers.start(50, source -> rig.timers.look());
+            rig.servers.values().forEach(server -> observers.startSparing(300, source -> server.look()));
             Saboteur saboteur = new Saboteur(rig, recovery, sumReader, new Random(random.nextLong()));
             try (Loops writers = new Loops(rig.source)) {
                 startWriters(writers, eventsASecond);
                 writers.start(1000, replayer::step);
                 startMigrations(writers);
                 startTransfers(writers);
+                Transactor timers = new Transactor(new Random(random.nextLong()), tally, rig.verdict);
+                writers.start(500, source -> Timers.write(source, timers));
                 reportProgress(observers, progress);
                 if (dumper.isInstalled()) {
                     writers.start(100, source -> dumper.dump());
@@ -145,8 +147,12 @@ final class CrashTest {
 
     private void startMigrations(Loops writers) {
         Migrator migrator = new Migrator(new Random(random.nextLong()), tally, rig.verdict);
-        writers.start(500, migrator::migrateShop);
-        writers.start(200, migrator::migrateItems);
+        writers.start(500, session -> {
+            if (!recovery.isFarBehind() && sumReader.sawChangeWithin(Saboteur.LONGEST_WITHOUT_COMMIT)) {
+                migrator.migrateShop(session);
+                migrator.migrateItems(session);
+            }
+        });
         writers.start(200, migrator::write);
     }
 
@@ -173,7 +179,9 @@ final class CrashTest {
         observers.start(200, session -> {
             if ((System.nanoTime() - start) / 60e9 >= next.get()) {
                 long events = session.number(
-                        "SELECT sum(CASE source WHEN 'items' THEN ? ELSE 2 END) FROM ledger", rig.itemQueues());
+                        "SELECT sum(CASE source WHEN 'items' THEN ? ELSE ? END) FROM ledger",
+                        rig.itemQueues(),
+                        Schema.ORDER_QUEUES);
                 String backlog = session.text(
                         "SELECT string_agg(queue || ' ' || pending, ', ' ORDER BY queue) FROM rowpost.queues");
                 progress.printf(
@@ -189,14 +197,17 @@ final class CrashTest {
             long left = session.number(undelivered);
             while (left > 0) {
                 long before = left;
-                if (!Wait.atMost(PATIENCE, () -> session.number(undelivered) < before)) {
+                // The count reads every backlog, so asking at once again would slow the workers.
+                if (!Wait.atMost(PATIENCE, () -> {
+                    Wait.millis(300);
+                    return session.number(undelivered) < before;
+                })) {
                     rig.verdict.add(
                             Verdict.Breach.STUCK,
                             session.lines("SELECT * FROM rowpost.queues") + " "
                                     + session.lines("SELECT * FROM rowpost.problems"));
                     return;
                 }
-                Wait.millis(200);
                 left = session.number(undelivered);
             }
         }
@@ -220,7 +231,8 @@ final class CrashTest {
             rig.receiver.become(Mood.WELL);
             holder.start();
             try (Loops operator = new Loops(rig.source)) {
-                operator.start(200, source -> source.run("SELECT rowpost.requeue('hook')"));
+                operator.start(
+                        200, source -> source.run("SELECT rowpost.requeue('hook'), rowpost.requeue('customers')"));
                 awaitCalm(UNDELIVERED);
             }
         }

@@ -10,9 +10,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The topic of the queue {@code kafka}, on a broker of its own. It isn't compacted, so it is the sink's whole history. */
-final class KafkaTopic implements AutoCloseable {
-    static final String QUEUE = "kafka";
-
+final class KafkaTopic implements SinkServer {
     private static final String TOPIC = "items";
 
     private final KafkaBroker broker = new KafkaBroker(Footprint.SMALL);
@@ -22,18 +20,19 @@ final class KafkaTopic implements AutoCloseable {
         broker.createTopic(TOPIC, 4, Map.of("segment.bytes", String.valueOf(8 << 20)));
     }
 
-    /** The sink's settings, in YAML. */
-    String sink() {
+    @Override
+    public String sink() {
         return "{type: kafka, bootstrap_servers: '%s', topic: %s}".formatted(broker.address(), TOPIC);
     }
 
-    /** SIGKILL, and then a new process. */
-    void crash() {
+    @Override
+    public void crash() {
         broker.kill();
         broker.start();
     }
 
-    AutoCloseable freeze() {
+    @Override
+    public AutoCloseable freeze() {
         return broker.freeze();
     }
 

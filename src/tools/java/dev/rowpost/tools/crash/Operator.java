@@ -25,11 +25,13 @@ final class Operator {
 
     void step(Session source) {
         List<String> failed = source.lines(
-                "SELECT queue, id, last_error FROM rowpost.events WHERE status = 'failed' AND queue <> 'hook' LIMIT 1");
+                "SELECT queue, id, last_error FROM rowpost.events WHERE status = 'failed' AND queue NOT IN ('hook', 'customers') LIMIT 1");
         if (!failed.isEmpty()) {
             verdict.add(Verdict.Breach.FAILED_EVENT, failed.get(0));
         }
-        for (String queue : failed.isEmpty() ? List.of("hook") : source.lines("SELECT queue FROM rowpost.queues")) {
+        for (String queue : failed.isEmpty()
+                ? List.of("hook", Customers.QUEUE)
+                : source.lines("SELECT queue FROM rowpost.queues")) {
             tally.add("requeued events", source.number("SELECT rowpost.requeue(?)", queue));
         }
         if (System.nanoTime() - nextBackfill >= 0

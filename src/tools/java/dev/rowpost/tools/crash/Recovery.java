@@ -10,8 +10,10 @@ import java.util.Map;
 
 /** Times each fault from its end until no event from before then is pending. Faults that overlap it add to that time. */
 final class Recovery {
-    /** Bulk writes wait above this backlog, so that a slow machine delivers during the faults and not only after. */
-    private static final int DEEPEST = 100_000;
+    /** From this backlog on, a queue is far behind until it is down to {@link #CAUGHT_UP}. */
+    private static final int FAR_BEHIND = 100_000;
+
+    private static final int CAUGHT_UP = 40_000;
 
     /** The age of the oldest undelivered event, and the largest backlog. The webhook's two bad keys never catch up, so they are left out. */
     private static final String SAMPLE = """
@@ -24,11 +26,11 @@ final class Recovery {
     private final Deque<Ended> waiting = new ArrayDeque<>();
     private final Map<Fault, List<Double>> seconds = new EnumMap<>(Fault.class);
     private final Map<Fault, Integer> counts = new EnumMap<>(Fault.class);
-    private volatile long deepest;
+    private volatile boolean farBehind;
 
-    /** Whether a queue had too many pending events at the last sample. */
+    /** Bulk writes, migrations and faults wait meanwhile, so that a slow machine delivers during the run and not only after. */
     boolean isFarBehind() {
-        return deepest >= DEEPEST;
+        return farBehind;
     }
 
     synchronized void faultEnded(Fault fault) {
@@ -40,7 +42,7 @@ final class Recovery {
         long now = System.nanoTime();
         String[] queues = source.text(SAMPLE).split("\\|", -1);
         long oldest = Long.parseLong(queues[0]);
-        deepest = Long.parseLong(queues[1]);
+        farBehind = Long.parseLong(queues[1]) >= (farBehind ? CAUGHT_UP : FAR_BEHIND);
         synchronized (this) {
             while (!waiting.isEmpty() && now - waiting.peek().nanos() > oldest) {
                 Ended ended = waiting.remove();

@@ -25,10 +25,14 @@ final class Replayer {
     /** After a queue's replay. It is longer than the time that a replay looks back, and longer still if added sinks share the cores. */
     private final Duration pause;
 
-    private final List<String> queues = new ArrayList<>(List.of("file", "hook", "copy"));
+    private final List<String> queues = new ArrayList<>(List.of("file", "hook", "copy", Customers.QUEUE));
 
     Replayer(Rig rig, Tally tally) {
-        rig.topic.ifPresent(topic -> queues.add(KafkaTopic.QUEUE));
+        rig.servers.forEach((sink, server) -> {
+            if (server instanceof KafkaTopic || server instanceof BrokerStream) {
+                queues.add(sink.queue());
+            }
+        });
         this.tally = tally;
         pause = Duration.ofSeconds(rig.added.isEmpty() ? 3 : 15);
     }

@@ -3,6 +3,7 @@ package dev.rowpost.tools.crash;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.rowpost.tools.Session;
+import dev.rowpost.tools.crash.Timers.Timer;
 import dev.rowpost.tools.crash.Verdict.Breach;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -46,25 +47,39 @@ final class Report {
         Ledger items = Schema.ledger(source, "items");
         Ledger orders = Schema.ledger(source, "orders");
         out.printf(
-                "%n%,d faults over %,d events (%,d changes of items in %d queues, %,d of orders in two).%n",
+                "%n%,d faults over %,d events (%,d changes of items in %d queues, %,d of orders in %d).%n",
                 test.recovery.faults(),
-                (long) rig.itemQueues() * items.size() + 2L * orders.size(),
+                (long) rig.itemQueues() * items.size() + (long) Schema.ORDER_QUEUES * orders.size(),
                 items.size(),
                 rig.itemQueues(),
-                orders.size());
+                orders.size(),
+                Schema.ORDER_QUEUES);
         out.printf("Meanwhile: %s.%n%s%n%n", test.tally.summary(), test.dumper.summary());
         test.recovery.lines().forEach(out::println);
         out.printf("%nTakeover after SIGKILL, n=%d: %s%n%n", test.takeovers.size(), Recovery.spread(test.takeovers));
 
         stream("file", items, readFile(), test.replayer.owed("file"));
         List<Delivery> posts = stream("webhook", orders, rig.receiver.history(), test.replayer.owed("hook"));
+        customers(orders, test.replayer.owed(Customers.QUEUE));
+        timers(Timers.committed(source), rig.timers.arrivals());
         consumers(orders, SqlConsumer.history(source));
         copy(items, source, target);
         transfers(test.sumReader, source, target);
         verdict("  migrations followed, and no problem left", migrations);
-        rig.topic.ifPresent(topic -> kafka(items, topic, test.replayer.owed(KafkaTopic.QUEUE)));
-        rig.index.ifPresent(index -> search(items, index, source.lines("SELECT id, id, version, note FROM items")));
-        rig.clickHouse.ifPresent(copy -> clickHouse(items, copy, source.lines("SELECT id, version, note FROM items")));
+        rig.servers.forEach((sink, server) -> {
+            Set<Long> owed = test.replayer.owed(sink.queue());
+            if (server instanceof KafkaTopic topic) {
+                kafka(items, topic, owed);
+            } else if (server instanceof BrokerStream<?> broker) {
+                broker(sink.queue(), items, broker, owed, random);
+            } else if (server instanceof SearchIndex index) {
+                search(items, index, source.lines("SELECT id, id, version, note FROM items"));
+            } else if (server instanceof ClickHouseCopy copy) {
+                clickHouse(items, copy, source.lines("SELECT id, version, note FROM items"));
+            } else {
+                cache(items, (RedisCache) server, source.lines("SELECT id, version, id, note FROM items"));
+            }
+        });
         ViewChecker viewChecker = new ViewChecker(orders, items);
         List<ViewChecker.Document> documents = Files.readAllLines(Path.of(rig.file + ".view")).stream()
                 .map(ViewChecker.Document::parse)
@@ -84,11 +99,59 @@ final class Report {
         out.printf("%nThe checks took %.0f s.%n%s%n", (System.nanoTime() - start) / 1e9, passed ? "PASSED" : "FAILED");
     }
 
+    private void customers(Ledger orders, Set<Long> owed) {
+        List<List<Delivery>> histories = rig.customers.histories();
+        stream("endpoints", orders, histories.stream().flatMap(List::stream).toList(), owed);
+        verdict("  each got only its customer's events", Customers.checkRoutes(histories));
+        control(
+                "two customers swapped",
+                Customers.checkRoutes(List.of(histories.get(1), histories.get(0))),
+                Breach.WRONG_CUSTOMER);
+    }
+
+    private void timers(List<Timer> timers, Map<Long, Long> arrivals) {
+        verdict(
+                "%-12s %,11d delivered, %,9d cancelled"
+                        .formatted(
+                                "timers",
+                                arrivals.size(),
+                                timers.stream().filter(Timer::cancelled).count()),
+                Timers.check(timers, arrivals));
+        List<Timer> later = timers.stream()
+                .map(timer -> new Timer(timer.id(), Long.MAX_VALUE, timer.cancelled()))
+                .toList();
+        control("timers that came early", Timers.check(later, arrivals), Breach.EARLY_TIMER);
+    }
+
     private void consumers(Ledger orders, List<Delivery> history) {
         sink("consumers", history, Checker.exactlyOnce(orders, history));
-        List<Delivery> twice =
-                Stream.concat(history.stream(), history.stream().limit(1)).toList();
-        control("one event consumed twice", Checker.exactlyOnce(orders, twice), Breach.NOT_ONCE);
+        control("one event consumed twice", Checker.exactlyOnce(orders, Controls.repeatOne(history)), Breach.NOT_ONCE);
+    }
+
+    private void broker(String name, Ledger items, BrokerStream<?> broker, Set<Long> owed, Random random) {
+        List<Delivery> firsts = stream(name, items, broker.history(), owed);
+        control(name + " lost one", Checker.stream(items, Controls.dropOne(firsts, random)), Breach.MISSING);
+        if (broker.dropsDuplicates()) {
+            verdict("  each event stored once", Checker.exactlyOnce(items, firsts));
+            control(
+                    name + " stored one twice",
+                    Checker.exactlyOnce(items, Controls.repeatOne(firsts)),
+                    Breach.NOT_ONCE);
+        }
+    }
+
+    private void cache(Ledger items, RedisCache cache, List<String> rows) {
+        List<Delivery> seen = cache.seen();
+        List<String> stored = cache.rows();
+        verdict(
+                "redis_cache  %,11d changes seen, %,d rows".formatted(seen.size(), stored.size()),
+                Checker.index(items, List.of(seen), stored, rows),
+                "redis_cache",
+                seen);
+        control(
+                "a cached row set back",
+                Checker.index(items, List.of(Controls.setBack(seen)), stored, rows),
+                Breach.WENT_BACK);
     }
 
     private void copy(Ledger items, Session source, Session target) {
@@ -140,7 +203,7 @@ final class Report {
         List<Delivery> seen = histories.stream().flatMap(List::stream).toList();
         List<String> documents = index.documents();
         verdict(
-                "opensearch %,10d changes seen, %,d documents".formatted(seen.size(), documents.size()),
+                "opensearch   %,11d changes seen, %,d documents".formatted(seen.size(), documents.size()),
                 Checker.index(items, histories, documents, rows),
                 "opensearch",
                 seen);
@@ -160,7 +223,7 @@ final class Report {
         List<String> stored = copy.rows();
         List<Delivery> history = copy.history();
         verdict(
-                "clickhouse %,10d changes seen, %,d rows".formatted(seen.size(), stored.size()),
+                "clickhouse   %,11d changes seen, %,d rows".formatted(seen.size(), stored.size()),
                 Checker.index(items, List.of(seen), stored, rows),
                 "clickhouse",
                 seen);
@@ -203,7 +266,7 @@ final class Report {
 
     private void sink(String name, List<?> history, Verdict verdict) {
         verdict(
-                "%-9s %,11d deliveries, %,8d duplicates".formatted(name, history.size(), verdict.duplicates()),
+                "%-12s %,11d deliveries, %,8d duplicates".formatted(name, history.size(), verdict.duplicates()),
                 verdict,
                 name.strip(),
                 history);
@@ -219,13 +282,13 @@ final class Report {
 
     private void verdict(String subject, Verdict verdict) {
         passed &= verdict.breaches().isEmpty();
-        out.printf("%-55s %s%n", subject, verdict.breaches().isEmpty() ? "ok" : "BROKEN");
+        out.printf("%-58s %s%n", subject, verdict.breaches().isEmpty() ? "ok" : "BROKEN");
         verdict.lines().forEach(line -> out.println("    " + line));
     }
 
     private void control(String name, Verdict verdict, Breach expected) {
         passed &= verdict.breaches().contains(expected);
-        controls.add("  %-24s %s"
+        controls.add("  %-26s %s"
                 .formatted(
                         name,
                         verdict.breaches().contains(expected)

@@ -10,14 +10,14 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Everything that can be broken: two databases, a webhook, the added sinks' servers, and three workers that serve every queue. */
+/** Everything that can be broken: two databases, a webhook, customers' endpoints, the added sinks' servers, and three workers that serve every queue. */
 final class Rig {
     private static final int WORKERS = 3;
 
@@ -33,9 +33,7 @@ final class Rig {
 
     final Path bin;
     final Set<AddedSink> added;
-    final Optional<KafkaTopic> topic;
-    final Optional<SearchIndex> index;
-    final Optional<ClickHouseCopy> clickHouse;
+    final Map<AddedSink, SinkServer> servers = new EnumMap<>(AddedSink.class);
     final Server sourceServer;
     final Server targetServer;
     final Database source;
@@ -43,6 +41,8 @@ final class Rig {
     final int itemKeys;
     final Path file;
     final Receiver receiver;
+    final Customers customers;
+    final Timers timers;
     final List<WorkerProcess> workers = new ArrayList<>();
 
     /** What goes wrong during the run, apart from the sinks' histories. */
@@ -51,39 +51,54 @@ final class Rig {
     private final Scratch scratch;
     private final AtomicInteger sourceCrashMarks = new AtomicInteger();
 
-    Rig(Scratch scratch, Path bin, int rows, Set<AddedSink> added) throws IOException {
+    Rig(Scratch scratch, Path bin, int rows, Set<AddedSink> added) throws Exception {
         this.scratch = scratch;
         this.bin = bin;
         this.added = added;
-        // Workers are restarted all the time, and these flags halve the cost of a start.
-        Jar jar = new Jar(scratch, List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+        // Workers are restarted all the time. These flags, and the classes that migrate has archived, make a start
+        // cheap.
+        Jar plain = new Jar(scratch, List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+        Path classes = scratch.path("classes.jsa");
+        Jar jar = plain.withFlag("-XX:SharedArchiveFile=" + classes);
         sourceServer = new Server(scratch, bin, SETTINGS);
         targetServer = new Server(scratch, bin, SETTINGS);
         source = sourceServer.postgres();
         target = targetServer.postgres().run(Schema.TARGET).run(Bank.TABLES);
-        jar.start(jar.config(source, ""), "migrate").succeed();
+        plain.withFlag("-XX:ArchiveClassesAtExit=" + classes)
+                .start(plain.config(source, ""), "migrate")
+                .succeed();
         itemKeys = Schema.fill(source.run(Schema.SOURCE), rows);
         source.run(IdReader.SCHEMA).run(Schema.QUEUES).run(SqlConsumer.SCHEMA).run(Migrator.SCHEMA);
         source.run(Bank.TABLES).run(Bank.CAPTURES);
-        topic = added.contains(AddedSink.KAFKA) ? Optional.of(scratch.closeLater(new KafkaTopic())) : Optional.empty();
-        index = added.contains(AddedSink.OPENSEARCH)
-                ? Optional.of(scratch.closeLater(new SearchIndex(rows / 2 + rows)))
-                : Optional.empty();
-        clickHouse = added.contains(AddedSink.CLICKHOUSE)
-                ? Optional.of(scratch.closeLater(new ClickHouseCopy()))
-                : Optional.empty();
+        source.run(Timers.SCHEMA);
         Map<String, String> addedQueues = new TreeMap<>();
-        topic.ifPresent(kafka -> addedQueues.put(KafkaTopic.QUEUE, kafka.sink()));
-        index.ifPresent(search -> addedQueues.put(SearchIndex.QUEUE, search.sink()));
-        clickHouse.ifPresent(copy -> addedQueues.put(ClickHouseCopy.QUEUE, copy.sink()));
-        addedQueues.keySet().forEach(queue -> source.run(Schema.ADDED_QUEUE.formatted(queue)));
+        for (AddedSink sink : added) {
+            SinkServer server = scratch.closeLater(start(sink, rows));
+            servers.put(sink, server);
+            addedQueues.put(sink.queue(), server.sink());
+            source.run(Schema.ADDED_QUEUE.formatted(sink.queue(), "items"));
+        }
+        customers = scratch.closeLater(new Customers(source, verdict));
         file = scratch.path("events.jsonl");
+        timers = new Timers(Path.of(file + ".timers"));
         receiver = scratch.closeLater(new Receiver(verdict));
         for (int i = 0; i < WORKERS; i++) {
             workers.add(scratch.closeLater(new WorkerProcess(
                     jar, source, new WorkerProcess.Sinks(file, target, receiver.url(i), addedQueues), verdict)));
         }
         workers.forEach(WorkerProcess::awaitReady);
+    }
+
+    private SinkServer start(AddedSink sink, int rows) throws Exception {
+        return switch (sink) {
+            case KAFKA -> new KafkaTopic();
+            case OPENSEARCH -> new SearchIndex(rows / 2 + rows);
+            case CLICKHOUSE -> new ClickHouseCopy();
+            case RABBITMQ -> new RabbitQueue(verdict);
+            case NATS -> new NatsStream(verdict);
+            case REDIS_STREAM -> new RedisStream(verdict);
+            case REDIS_CACHE -> new RedisCache();
+        };
     }
 
     /** How many queues capture {@code items}. */

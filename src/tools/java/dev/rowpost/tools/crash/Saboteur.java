@@ -23,8 +23,8 @@ final class Saboteur {
     /** About how many faults have started and aren't counted yet. */
     private static final int GOING_ON = 10;
 
-    /** A fault makes the copy's transaction start over. After this long with no commit there, faults wait for one. */
-    private static final Duration LONGEST_WITHOUT_COMMIT = Duration.ofSeconds(5);
+    /** A fault or a migration makes the copy's transaction start over. After this long with no commit there, both wait for one. */
+    static final Duration LONGEST_WITHOUT_COMMIT = Duration.ofSeconds(5);
 
     private static final Map<Fault, Mood> MOODS = Map.of(
             Fault.SINK_DOWN,
@@ -77,6 +77,7 @@ final class Saboteur {
                 rig.verdict.add(Verdict.Breach.STUCK, "no transfer reached the copy after a fault");
                 return;
             }
+            Wait.atMost(CrashTest.PATIENCE, () -> !recovery.isFarBehind());
             Random dice = new Random(random.nextLong());
             if (!startOne(unmet, dice) && System.nanoTime() - end < 0) {
                 startOne(deck(), dice);
@@ -105,14 +106,15 @@ final class Saboteur {
             return false;
         }
         WorkerProcess worker = well.get(dice.nextInt(well.size()));
+        Receiver customer = rig.customers.any(dice);
         for (Fault fault : cards) {
-            Object victim = victim(fault, worker);
+            Object victim = victim(fault, worker, customer);
             boolean lastWorker = victim.equals(worker) && well.size() == 1;
             if (!lastWorker && busy.add(victim)) {
                 cards.remove(fault);
                 started.add(Loops.spawn(() -> {
                     try {
-                        if (inflict(fault, worker, dice)) {
+                        if (inflict(fault, worker, customer, dice)) {
                             recovery.faultEnded(fault);
                         }
                     } finally {
@@ -125,21 +127,24 @@ final class Saboteur {
         return false;
     }
 
-    private Object victim(Fault fault, WorkerProcess worker) {
+    private Object victim(Fault fault, WorkerProcess worker, Receiver customer) {
         return switch (fault) {
             case KILL, FREEZE -> worker;
             case CRASH_SOURCE -> rig.sourceServer;
             case CRASH_TARGET -> rig.targetServer;
             case SINK_DOWN, SINK_SLOW, SINK_HANGS, SINK_REFUSES -> rig.receiver;
             case ROLLING_RESTART -> rig.workers;
-            case KILL_KAFKA, FREEZE_KAFKA -> rig.topic.orElseThrow();
-            case KILL_SEARCH, FREEZE_SEARCH -> rig.index.orElseThrow();
-            case KILL_CLICKHOUSE, FREEZE_CLICKHOUSE -> rig.clickHouse.orElseThrow();
+            case ENDPOINT_FAILS -> customer;
             case TERMINATE, STALL -> new Object();
+            default -> server(fault);
         };
     }
 
-    private boolean inflict(Fault fault, WorkerProcess worker, Random dice) {
+    private SinkServer server(Fault fault) {
+        return fault.sink().map(rig.servers::get).orElseThrow();
+    }
+
+    private boolean inflict(Fault fault, WorkerProcess worker, Receiver customer, Random dice) {
         boolean atSource = dice.nextInt(3) > 0;
         Proxy proxy = atSource ? worker.toSource : worker.toTarget;
         Duration shortly = Duration.ofMillis(300 + dice.nextInt(1200));
@@ -158,15 +163,26 @@ final class Saboteur {
             }
             case CRASH_SOURCE -> rig.crashSource();
             case CRASH_TARGET -> rig.crashTarget();
-            case KILL_KAFKA -> rig.topic.orElseThrow().crash();
-            case KILL_SEARCH -> rig.index.orElseThrow().crash();
-            case KILL_CLICKHOUSE -> rig.clickHouse.orElseThrow().crash();
-            case FREEZE_CLICKHOUSE ->
-                thawAfter(rig.clickHouse.orElseThrow().freeze(), dice.nextBoolean() ? pastClaim : shortly);
-            case FREEZE_KAFKA -> thawAfter(rig.topic.orElseThrow().freeze(), dice.nextBoolean() ? pastClaim : shortly);
-            case FREEZE_SEARCH -> thawAfter(rig.index.orElseThrow().freeze(), dice.nextBoolean() ? pastClaim : shortly);
+            case KILL_KAFKA,
+                    KILL_SEARCH,
+                    KILL_CLICKHOUSE,
+                    KILL_RABBITMQ,
+                    KILL_NATS,
+                    KILL_REDIS_STREAM,
+                    KILL_REDIS_CACHE -> server(fault).crash();
+            case FREEZE_KAFKA,
+                    FREEZE_SEARCH,
+                    FREEZE_CLICKHOUSE,
+                    FREEZE_RABBITMQ,
+                    FREEZE_NATS,
+                    FREEZE_REDIS_STREAM,
+                    FREEZE_REDIS_CACHE -> thawAfter(server(fault).freeze(), dice.nextBoolean() ? pastClaim : shortly);
+            case ENDPOINT_FAILS -> {
+                List<Mood> moods = MOODS.values().stream().sorted().toList();
+                return upset(customer, moods.get(dice.nextInt(moods.size())), shortly);
+            }
             case SINK_DOWN, SINK_SLOW, SINK_HANGS, SINK_REFUSES -> {
-                return upset(MOODS.get(fault), shortly);
+                return upset(rig.receiver, MOODS.get(fault), shortly);
             }
             case ROLLING_RESTART -> rig.workers.forEach(this::restartGently);
         }
@@ -196,12 +212,12 @@ final class Saboteur {
     }
 
     /** The fault lasts a little longer if no request has met it yet. Returns whether one has. */
-    private boolean upset(Mood mood, Duration time) {
-        int before = rig.receiver.disturbed();
-        rig.receiver.become(mood);
+    private static boolean upset(Receiver receiver, Mood mood, Duration time) {
+        int before = receiver.disturbed();
+        receiver.become(mood);
         Wait.nanos(time.toNanos());
-        boolean met = Wait.atMost(Duration.ofSeconds(4), () -> rig.receiver.disturbed() > before);
-        rig.receiver.become(Mood.WELL);
+        boolean met = Wait.atMost(Duration.ofSeconds(4), () -> receiver.disturbed() > before);
+        receiver.become(Mood.WELL);
         return met;
     }
 

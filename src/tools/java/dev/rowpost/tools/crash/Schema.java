@@ -10,9 +10,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The test's tables, and how their evidence is read. {@code items} feeds a file, a copy and any added sink; {@code orders} a webhook; a view of both another file. */
+/** The test's tables, and how their evidence is read. {@code items} feeds a file, a copy and any added sink; {@code orders} a webhook, endpoints and consumers; a view of both another file. */
 final class Schema {
     static final int ORDERS = 500;
+
+    /** How many queues capture {@code orders}, apart from the view's. */
+    static final int ORDER_QUEUES = 3;
 
     /** A position is drawn while its writer holds the row's lock, so for one key it follows commit order. */
     static final String SOURCE = """
@@ -35,9 +38,9 @@ final class Schema {
 
     static final String BAD_KEY = "key ->> 'id' IN ('%d', '%d')".formatted(Receiver.FAILING_KEY, Receiver.HANGING_KEY);
 
-    /** Takes the name of an added sink's queue. */
+    /** Takes the names of a further queue and of the table that it captures. */
     static final String ADDED_QUEUE =
-            "SELECT rowpost.create_queue('%1$s', keep_processed => '10 seconds'); SELECT rowpost.capture('%1$s', 'items')";
+            "SELECT rowpost.create_queue('%1$s', keep_processed => '10 seconds'); SELECT rowpost.capture('%1$s', '%2$s')";
 
     /** The copy, with triggers that keep every write to it. */
     static final String TARGET = """

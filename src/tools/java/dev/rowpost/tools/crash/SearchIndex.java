@@ -15,10 +15,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The index of the queue {@code search}, on a node of its own. An index has no triggers, so it is watched by reading it. */
-final class SearchIndex implements AutoCloseable {
-    static final String QUEUE = "search";
-
+/** The index of the queue {@code opensearch}, on a node of its own. An index has no triggers, so it is watched by reading it. */
+final class SearchIndex implements SinkServer {
     /** How many keys one look reads, besides the hot ones. */
     private static final int SWEEP = 300;
 
@@ -39,25 +37,28 @@ final class SearchIndex implements AutoCloseable {
         node.call("PUT", "/items", INDEX);
     }
 
-    /** The sink's settings, in YAML. */
-    String sink() {
+    @Override
+    public String sink() {
         return "{type: opensearch, url: '%s', index: items}".formatted(node.url());
     }
 
-    /** SIGKILL, and then a new process. A read can see a write that isn't durable or acknowledged yet, so a new history begins. */
-    synchronized void crash() {
+    /** A read can see a write that isn't durable or acknowledged yet, so a new history begins. */
+    @Override
+    public synchronized void crash() {
         node.kill();
         histories.add(new ArrayList<>());
         lastSeen.clear();
         node.start();
     }
 
-    AutoCloseable freeze() {
+    @Override
+    public AutoCloseable freeze() {
         return node.freeze();
     }
 
     /** Reads the hot keys and the next stretch of the others, and records each that has changed. */
-    synchronized void look() {
+    @Override
+    public synchronized void look() {
         long[] keys = LongStream.concat(
                         LongStream.rangeClosed(1, Writer.HOT), LongStream.rangeClosed(sweptTo + 1, sweptTo + SWEEP))
                 .toArray();

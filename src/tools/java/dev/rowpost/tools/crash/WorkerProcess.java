@@ -29,6 +29,14 @@ final class WorkerProcess implements AutoCloseable {
                 claim_timeout: %2$ds
                 retry: {max_attempts: 3, initial_delay: 100ms, max_delay: 1s}
                 sink: {type: webhook, url: '%5$s', timeout: 1s, secret: whsec_Y3Jhc2gtdGVzdC1ub3QtYS1yZWFsLXNlY3JldA==}
+              customers:
+                claim_timeout: %2$ds
+                retry: {max_attempts: 3, initial_delay: 100ms, max_delay: 1s}
+                transform: {route: '.key.id %% %6$d'}
+                sink: {type: webhook, endpoints: true, timeout: 1s, allow_addresses: [127.0.0.1]}
+              timers:
+                claim_timeout: %2$ds
+                sink: {type: file, path: '%3$s.timers'}
             """;
 
     final Proxy toSource;
@@ -49,8 +57,8 @@ final class WorkerProcess implements AutoCloseable {
         toSource = new Proxy(source.port());
         toTarget = new Proxy(sinks.copy().port());
         Database copy = new Database(toTarget.port(), sinks.copy().name());
-        StringBuilder yaml = new StringBuilder(
-                CONFIG.formatted(httpPort, CLAIM_TIMEOUT.toSeconds(), sinks.file(), copy.url(), sinks.webhook()));
+        StringBuilder yaml = new StringBuilder(CONFIG.formatted(
+                httpPort, CLAIM_TIMEOUT.toSeconds(), sinks.file(), copy.url(), sinks.webhook(), Customers.COUNT));
         sinks.added()
                 .forEach((queue, sink) -> yaml.append("  %s: {claim_timeout: %ds, threads: 4, sink: %s}%n"
                         .formatted(queue, CLAIM_TIMEOUT.toSeconds(), sink)));

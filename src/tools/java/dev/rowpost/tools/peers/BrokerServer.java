@@ -31,6 +31,12 @@ public abstract class BrokerServer implements AutoCloseable {
         return this::start;
     }
 
+    /** Ends the server as a crash would, and starts it again at once. */
+    public void crash() {
+        host.kill();
+        start();
+    }
+
     /** Suspends the server until the result is closed. */
     public AutoCloseable freeze() {
         host.freeze(true);

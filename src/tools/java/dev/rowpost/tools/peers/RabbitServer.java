@@ -41,17 +41,22 @@ public final class RabbitServer extends BrokerServer {
 
     /** Takes further lines of rabbitmq.conf. A setting of the management plugin turns that on. */
     public RabbitServer(String... settings) {
-        this(Host.freePort(), Host.freePort(), String.join("\n", settings));
+        this(Host.freePort(), Host.freePort(), "", String.join("\n", settings));
     }
 
-    private RabbitServer(int port, int mapperPort, String settings) {
+    /** A node with one scheduler thread. Several wait for each other, and on a busy machine a start then takes minutes. */
+    public static RabbitServer singleThreaded() {
+        return new RabbitServer(Host.freePort(), Host.freePort(), " +S 1", "");
+    }
+
+    private RabbitServer(int port, int mapperPort, String erlangFlags, String settings) {
         super(
                 port,
                 new ChildProgram(
                         List.of("sh", "-c", ". ./environment; exec \"$0\"", program("rabbitmq-server")),
                         Map.of(
                                 "environment",
-                                environment(mapperPort),
+                                environment(mapperPort, erlangFlags),
                                 "rabbitmq.conf",
                                 "listeners.tcp.1 = 127.0.0.1:" + port + "\ndefault_user = rowpost\ndefault_pass = "
                                         + PASSWORD + "\n" + settings + "\n",
@@ -89,7 +94,7 @@ public final class RabbitServer extends BrokerServer {
     }
 
     /** With RUNNING_UNDER_SYSTEMD the start script becomes the server, so that a signal reaches it. */
-    private static String environment(int mapperPort) {
+    private static String environment(int mapperPort, String erlangFlags) {
         return """
                 export HOME="$PWD" RUNNING_UNDER_SYSTEMD=1 ERL_EPMD_ADDRESS=127.0.0.1 ERL_EPMD_PORT=%d RABBITMQ_DIST_PORT=%d
                 export RABBITMQ_NODENAME=rowpost@localhost RABBITMQ_CONF_ENV_FILE="$PWD/none" RABBITMQ_LOGS=-
@@ -100,7 +105,7 @@ public final class RabbitServer extends BrokerServer {
                 """.formatted(
                         mapperPort,
                         Host.freePort(),
-                        LOOPBACK,
+                        LOOPBACK + erlangFlags,
                         CHOSEN_BIN.map(bin -> bin + ":").orElse(""));
     }
 
