@@ -175,7 +175,9 @@ final class CutSender {
                 origin == Origin.WAITING || flow.rowWaits().isWaitFree());
         if (origin != Origin.WAITING) {
             hasFixedCost |= events.stream().anyMatch(ClaimedEvent::isCountedDelete);
-            flow.planner().recordBatchOfCut(marks.size(), hasFixedCost ? Duration.ZERO : Durations.since(start, flow.clock()));
+            flow.planner()
+                    .recordBatchOfCut(
+                            marks.size(), hasFixedCost ? Duration.ZERO : Durations.since(start, flow.clock()));
         }
         return marks;
     }

@@ -17,6 +17,7 @@ enum Fault {
     SINK_HANGS("webhook accepts, then times out", 25),
     SINK_REFUSES("webhook refuses some keys", 25),
     ROLLING_RESTART("rolling restart", 1),
+    RELOAD("SIGHUP with a changed setting", 20),
     ENDPOINT_FAILS("a customer's endpoint fails", 40),
     KILL_KAFKA("SIGKILL of Kafka", 1, AddedSink.KAFKA),
     FREEZE_KAFKA("SIGSTOP of Kafka", 8, AddedSink.KAFKA),

@@ -11,10 +11,11 @@ final class MigrationChecker {
             WHERE (relnamespace = 'shop'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition) OR oid = 'items'::regclass""";
 
     /** A stream sink is never sent a table again unasked, so its queue may still ask for a backfill. */
-    private static final String PROBLEMS = """
+    private static final String PROBLEMS =
+            """
             SELECT concat_ws(': ', queue, problem) FROM rowpost.problems
-            WHERE queue IN ('copy', '%s', '%s') OR (fix LIKE 'rowpost backfill %%') IS NOT TRUE
-            UNION ALL SELECT r::text FROM rowpost.repairs r WHERE finished_at IS NULL""".formatted(SearchIndex.QUEUE, ClickHouseCopy.QUEUE);
+            WHERE queue IN ('copy', '%s', '%s', '%s') OR (fix LIKE 'rowpost backfill %%') IS NOT TRUE
+            UNION ALL SELECT r::text FROM rowpost.repairs r WHERE finished_at IS NULL""".formatted(AddedSink.OPENSEARCH.queue(), AddedSink.CLICKHOUSE.queue(), AddedSink.REDIS_CACHE.queue());
 
     private MigrationChecker() {}
 

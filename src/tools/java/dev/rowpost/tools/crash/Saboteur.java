@@ -129,7 +129,7 @@ final class Saboteur {
 
     private Object victim(Fault fault, WorkerProcess worker, Receiver customer) {
         return switch (fault) {
-            case KILL, FREEZE -> worker;
+            case KILL, FREEZE, RELOAD -> worker;
             case CRASH_SOURCE -> rig.sourceServer;
             case CRASH_TARGET -> rig.targetServer;
             case SINK_DOWN, SINK_SLOW, SINK_HANGS, SINK_REFUSES -> rig.receiver;
@@ -155,6 +155,7 @@ final class Saboteur {
                 worker.start();
             }
             case FREEZE -> worker.freeze(pastClaim);
+            case RELOAD -> worker.reload(dice);
             case TERMINATE -> {
                 return terminate(atSource ? rig.source : rig.target, proxy);
             }

@@ -1,13 +1,23 @@
 package dev.rowpost.tools.crash;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Jar;
 import dev.rowpost.tools.Wait;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /** One worker of the fleet, through all its restarts. It reaches both databases through proxies of its own. */
 final class WorkerProcess implements AutoCloseable {
@@ -39,6 +49,16 @@ final class WorkerProcess implements AutoCloseable {
                 sink: {type: file, path: '%3$s.timers'}
             """;
 
+    private static final String ADDED_QUEUE = """
+              %s:
+                claim_timeout: %ds
+                threads: 4
+                sink: %s
+            """;
+
+    private static final Pattern QUEUE_LINE = Pattern.compile("(?m)^  (\\w+):\n");
+    private static final String HARMLESS = "    batch_size: 9000\n";
+
     final Proxy toSource;
     final Proxy toTarget;
 
@@ -60,8 +80,7 @@ final class WorkerProcess implements AutoCloseable {
         StringBuilder yaml = new StringBuilder(CONFIG.formatted(
                 httpPort, CLAIM_TIMEOUT.toSeconds(), sinks.file(), copy.url(), sinks.webhook(), Customers.COUNT));
         sinks.added()
-                .forEach((queue, sink) -> yaml.append("  %s: {claim_timeout: %ds, threads: 4, sink: %s}%n"
-                        .formatted(queue, CLAIM_TIMEOUT.toSeconds(), sink)));
+                .forEach((queue, sink) -> yaml.append(ADDED_QUEUE.formatted(queue, CLAIM_TIMEOUT.toSeconds(), sink)));
         config = jar.config(new Database(toSource.port(), source.name()), yaml.toString());
         process = jar.start(config, "run");
     }
@@ -93,6 +112,37 @@ final class WorkerProcess implements AutoCloseable {
         process.signal("STOP");
         Wait.nanos(time.toNanos());
         process.signal("CONT");
+    }
+
+    /** Adds or removes a harmless setting of one queue, sends SIGHUP, and waits until the worker has restarted that queue. */
+    void reload(Random random) {
+        try {
+            String yaml = Files.readString(config);
+            List<MatchResult> queues = QUEUE_LINE.matcher(yaml).results().toList();
+            MatchResult queue = queues.get(random.nextInt(queues.size()));
+            String rest = yaml.substring(queue.end());
+            String changed = rest.startsWith(HARMLESS) ? rest.substring(HARMLESS.length()) : HARMLESS + rest;
+            Path log = Path.of(config + ".log");
+            long logged = Files.size(log);
+            Path next = Files.writeString(Path.of(config + ".new"), yaml.substring(0, queue.end()) + changed);
+            Files.move(next, config, StandardCopyOption.ATOMIC_MOVE);
+            process.signal("HUP");
+            String done = "Reloaded the configuration: restarted " + queue.group(1);
+            if (!Wait.atMost(CrashTest.PATIENCE, () -> textFrom(log, logged).contains(done))) {
+                verdict.add(Verdict.Breach.STUCK, "a worker didn't reload the queue " + queue.group(1));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static String textFrom(Path file, long position) {
+        try (InputStream in = Files.newInputStream(file)) {
+            in.skipNBytes(position);
+            return new String(in.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** SIGTERM, which must end it with exit 0. */
