@@ -19,7 +19,8 @@ public final class CutPlanner {
 
     private static final int GROWTH = 4;
 
-    private static final int MIN_BATCH_LIMIT = 100;
+    /** A batch takes several round trips, however small it is. If those alone are slow, fewer events only slow the cut down. */
+    private static final int MIN_BATCH = 100;
 
     private final int batchSize;
     private final BatchSize size;
@@ -94,12 +95,13 @@ public final class CutPlanner {
      * source may be too slow to read and mark one. Without a limit, each claim would grow its batches to that size again.
      */
     public synchronized void recordOverdueClaim() {
-        batchLimit = Math.max(MIN_BATCH_LIMIT, batchLimit / 2);
+        batchLimit = Math.max(MIN_BATCH, batchLimit / 2);
     }
 
-    /** The same batch, or a smaller one after overdue claims. */
+    /** Takes the batch that fits the sink's speed. The result is never tiny, and is smaller after overdue claims. */
     public synchronized ClaimPlan limit(ClaimPlan batch) {
-        return ClaimPlan.batchOfCut(Math.min(batch.maxEvents(), batchLimit), batch.maxBytes());
+        int fewest = Math.min(MIN_BATCH, (batchSize + 1) / 2);
+        return ClaimPlan.batchOfCut(Math.max(fewest, Math.min(batch.maxEvents(), batchLimit)), batch.maxBytes());
     }
 
     /** A claim has committed, so the source has marked all its batches in time. */

@@ -15,8 +15,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** A claim of whole transactions, where the sink is fast and the source can't mark a large batch within claim_timeout. */
-class SlowSourceTest {
+/** A claim of whole transactions, where the source or the sink is slow. */
+class SlowCutTest {
     /** A cancel has the SQLSTATE of a timeout. */
     private static final String SLOW_FOR_OVER_300 = """
             CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS
@@ -29,10 +29,22 @@ class SlowSourceTest {
             .run("SELECT rowpost.create_queue('q'), rowpost.capture('q', 't')");
 
     private final SteppedWorker worker =
-            Workers.open(db, "q", new FastCopy(), Map.of("batch_size", 1000)).withStoppedClock();
+            Workers.open(db, "q", new Copy(), Map.of("batch_size", 1000)).withStoppedClock();
+
+    private Duration timePerCall = Duration.ZERO;
+    private int calls;
 
     @Test
-    void batchesGetSmallerUntilTheTransactionGoesThrough() {
+    void batchesStayUsefulIfEachCallOfTheSinkIsSlow() {
+        db.run("INSERT INTO t SELECT generate_series(1, 2000)");
+        timePerCall = Duration.ofSeconds(2);
+
+        assertThat(worker.pass()).isEqualTo(2000);
+        assertThat(calls).isEqualTo(20);
+    }
+
+    @Test
+    void batchesGetSmallerUntilTheSourceCanMarkThem() {
         db.run("INSERT INTO t SELECT generate_series(1, 2000)").run(SLOW_FOR_OVER_300);
 
         assertThatThrownBy(worker::pass).hasMessageContaining("canceling statement");
@@ -43,8 +55,8 @@ class SlowSourceTest {
                 .containsExactly("processed|2000");
     }
 
-    /** Takes every event at once. A claim's time passes outside its calls. */
-    private final class FastCopy implements Sink, SinkTransaction {
+    /** Takes every event. Each claim is overdue at its end. */
+    private final class Copy implements Sink, SinkTransaction {
         @Override
         public Kind kind() {
             return Kind.COPY;
@@ -62,6 +74,8 @@ class SlowSourceTest {
 
         @Override
         public void deliver(Batch batch) {
+            calls++;
+            worker.skip(timePerCall);
             IntStream.range(0, batch.events().size()).forEach(i -> batch.answer(i, Outcome.DELIVERED));
         }
 
