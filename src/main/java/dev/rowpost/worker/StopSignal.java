@@ -43,7 +43,7 @@ final class StopSignal {
     }
 
     boolean isSet() {
-        return stopped.getCount() == 0;
+        return stopped.getCount() == 0 || (parent != null && parent.isSet());
     }
 
     void set() {
