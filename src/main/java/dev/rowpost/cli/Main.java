@@ -29,8 +29,9 @@ import picocli.CommandLine.ScopeType;
             "1:It found differences or problems.",
             "2:Bad usage or configuration.",
             "3:It couldn't finish."
-        },
-        subcommands = {
+        })
+public final class Main {
+    private static final List<Class<? extends Subcommand>> COMMANDS = List.of(
             MigrateCommand.class,
             RunCommand.class,
             StatusCommand.class,
@@ -43,9 +44,8 @@ import picocli.CommandLine.ScopeType;
             MoveCommand.class,
             CutoverCommand.class,
             UninstallCommand.class,
-            CompletionCommand.class
-        })
-public final class Main {
+            CompletionCommand.class);
+
     @Mixin
     private final Context context;
 
@@ -57,6 +57,8 @@ public final class Main {
     @SuppressWarnings("SystemConsoleNull")
     public static void main(String[] arguments) {
         Logging.configure(System.getenv());
+        // No option has such a type, and picocli would load them all.
+        System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, StandardCharsets.UTF_8));
         Shutdown shutdown = new Shutdown();
         shutdown.install();
@@ -78,7 +80,7 @@ public final class Main {
         if (String.join("", arguments).indexOf('\uFFFD') >= 0) {
             return errors.report(Exit.MISTAKE, "this locale can't decode an argument; run with LC_ALL=C.UTF-8");
         }
-        CommandLine commandLine = new CommandLine(new Main(context))
+        CommandLine commandLine = parser(context, arguments.length == 0 ? "" : arguments[0])
                 .setExpandAtFiles(false)
                 .setExecutionStrategy(Main::runKnownCommand)
                 .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
@@ -97,6 +99,18 @@ public final class Main {
         } catch (VirtualMachineError | LinkageError e) {
             return errors.failed(e);
         }
+    }
+
+    /** Has only the command of this name, or all if there is none. Reading all their annotations slows every start. */
+    static CommandLine parser(Context context, String name) {
+        CommandLine parser = new CommandLine(new Main(context));
+        for (Class<? extends Subcommand> command : COMMANDS) {
+            if (command.getAnnotation(Command.class).name().equals(name)) {
+                return parser.addSubcommand(command);
+            }
+        }
+        COMMANDS.forEach(parser::addSubcommand);
+        return parser;
     }
 
     /** With {@code --help} or {@code --version}, picocli overlooks a word that it doesn't know. */
