@@ -548,18 +548,20 @@
               </transformers>
             </configuration>
           </execution>
-          <!-- The library's copy of HttpClient. SilentLoggers says why it must not log. -->
+          <!-- The library's copies of HttpClient, Flyway and jOOQ. SilentLoggers says why they must not log. -->
           <execution>
-            <id>silent-http-client</id>
+            <id>silent-libraries</id>
             <goals>
               <goal>shade</goal>
             </goals>
             <configuration>
-              <outputFile>${project.build.directory}/silent-http-client.jar</outputFile>
+              <outputFile>${project.build.directory}/silent-libraries.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <includes>
                   <include>org.apache.httpcomponents.client5:*</include>
+                  <include>org.flywaydb:*</include>
+                  <include>org.jooq:jooq</include>
                 </includes>
                 <excludes>
                   <exclude>dev.rowpost:*</exclude>
@@ -568,9 +570,20 @@
               <relocations>
                 <relocation>
                   <pattern>org.slf4j.LoggerFactory</pattern>
-                  <shadedPattern>dev.rowpost.sink.http.SilentLoggers</shadedPattern>
+                  <shadedPattern>dev.rowpost.shaded.SilentLoggers</shadedPattern>
                 </relocation>
               </relocations>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>**/module-info.class</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              </transformers>
             </configuration>
           </execution>
           <!-- Spring Boot runs any Flyway and configures any jOOQ or HttpClient that it finds, and picks their versions. The
@@ -584,15 +597,13 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <includes>
-                  <include>org.flywaydb:*</include>
-                  <include>org.jooq:jooq</include>
                   <include>io.r2dbc:r2dbc-spi</include>
                   <include>org.reactivestreams:reactive-streams</include>
                   <include>org.apache.httpcomponents.core5:*</include>
                 </includes>
               </artifactSet>
               <extraJars>
-                <extraJar>${project.build.directory}/silent-http-client.jar</extraJar>
+                <extraJar>${project.build.directory}/silent-libraries.jar</extraJar>
               </extraJars>
               <relocations>
                 <relocation>

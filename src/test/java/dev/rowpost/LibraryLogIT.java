@@ -1,15 +1,23 @@
 package dev.rowpost;
 
+import static org.assertj.core.api.Assertions.as;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.sink.Receiver;
 import dev.rowpost.testing.FullLog;
 import dev.rowpost.testing.TestDatabase;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import javax.sql.DataSource;
+import org.flywaydb.core.Flyway;
+import org.jooq.SQLDialect;
+import org.jooq.impl.DSL;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,6 +41,42 @@ class LibraryLogIT {
 
         assertThat(db.lines("TABLE copy")).containsExactlyInAnyOrder("hush old", "hush new");
         assertThat(log).filteredOn(line -> line.contains("hush")).isEmpty();
+    }
+
+    @Test
+    void anInstallationLogsOneLineAndLeavesTheApplicationsLibrariesAlone(@TempDir Path folder) throws Exception {
+        try (TestDatabase empty = TestDatabase.empty()) {
+            List<String> log = FullLog.of(Application.class, empty.url(), folder);
+
+            assertThat(log)
+                    .filteredOn(line -> line.contains("dev.rowpost.shaded"))
+                    .isEmpty();
+            assertThat(log)
+                    .filteredOn(line -> line.contains(" INFO dev.rowpost"))
+                    .singleElement(as(STRING))
+                    .contains("Schema rowpost is at version");
+            assertThat(log)
+                    .anyMatch(line -> line.contains(" INFO org.flywaydb"))
+                    .anyMatch(line -> line.contains("Thank you for using jOOQ"));
+        }
+    }
+
+    /** Starts Rowpost, and then uses a Flyway and a jOOQ of its own. */
+    static final class Application {
+        public static void main(String[] url) throws Exception {
+            DataSource source = PostgresUrl.parse("url", url[0]).dataSource();
+            Rowpost.migrate(source);
+            try (Connection connection = source.getConnection();
+                    Statement statement = connection.createStatement()) {
+                statement.execute("SELECT rowpost.create_queue('q'); SELECT rowpost.emit('q', 'type', 'key', '1')");
+            }
+            try (Rowpost worker =
+                    Rowpost.builder(source).handle("q", event -> {}).start()) {
+                worker.awaitIdle(Duration.ZERO);
+            }
+            Flyway.configure().dataSource(source).load().info();
+            DSL.using(source, SQLDialect.POSTGRES).selectOne().fetch();
+        }
     }
 
     public static void main(String[] url) throws Exception {

@@ -59,9 +59,11 @@ public final class Migrator {
         this.retryFor = retryFor;
     }
 
-    /** Returns how many migrations were applied. */
+    /** Logs one line, and returns how many migrations were applied. */
     public static int migrate(DataSource database) {
-        return new Migrator(database).upgrade().applied();
+        Result result = new Migrator(database).upgrade();
+        LOG.info("Schema rowpost is at version {}; scripts applied: {}", result.after(), result.applied());
+        return result.applied();
     }
 
     /** Applies Rowpost's own scripts. If it fails or is killed, the next call goes on where it stopped. */

@@ -1,7 +1,6 @@
 package dev.rowpost.testing;
 
 import dev.rowpost.tools.Child;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,15 +12,19 @@ import java.util.stream.Stream;
 public final class FullLog {
     private FullLog() {}
 
-    /** Runs the class's main method, which must succeed, with the library's jar. */
+    /** Runs the class's main method, which must succeed, with the library's jar in place of its classes. */
     public static List<String> of(Class<?> main, String argument, Path folder) throws IOException {
         Path log = folder.resolve("log");
         List<String> command = List.of(
                 Child.JAVA,
                 "-XX:TieredStopAtLevel=1",
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=trace",
+                "-Dorg.slf4j.simpleLogger.log.org.flywaydb=info",
                 "-cp",
-                libraryJar() + File.pathSeparator + System.getProperty("java.class.path"),
+                System.getProperty("java.class.path")
+                        .replace(
+                                Path.of("target/classes").toAbsolutePath().toString(),
+                                libraryJar().toString()),
                 main.getName(),
                 argument);
         try (Child child = new Child(command, log)) {
