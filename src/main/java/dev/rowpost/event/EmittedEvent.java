@@ -78,7 +78,7 @@ final class EmittedEvent extends QueuedEvent {
     }
 
     @Override
-    void write(JsonOutput out) {
+    public void write(JsonOutput out) {
         checkNesting();
         envelope.open(out, raw);
         write(out, TYPE_MEMBER, type);

@@ -2,17 +2,21 @@ package dev.rowpost.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rowpost.api.Op;
 import dev.rowpost.event.json.JsonOutput;
 import dev.rowpost.event.json.JsonString;
 import dev.rowpost.event.json.Timestamps;
+import java.util.stream.Stream;
 
 /** The parts of an event's JSON around its rows or its payload, for one queue. */
 final class Envelope {
-    private static final byte[] ID = "{\"id\":\"".getBytes(UTF_8);
-    private static final byte[] SEQ = "\",\"seq\":".getBytes(UTF_8);
-    private static final byte[] OP = ",\"op\":\"".getBytes(UTF_8);
-    private static final byte[] TX_ID = ",\"txId\":".getBytes(UTF_8);
-    private static final byte[] TS_MS = ",\"ts_ms\":".getBytes(UTF_8);
+    /** What comes before each of an event's first three numbers, and before each of its last three. */
+    private static final byte[][] OPENING = utf8("{\"id\":\"", "-", "\",\"seq\":");
+
+    private static final byte[][] CLOSING = utf8(",\"txId\":", ",\"ts_ms\":", "},\"ts_ms\":");
+
+    private static final byte[][] OPS = utf8(
+            Stream.of(Op.values()).map(op -> ",\"op\":\"" + op.code() + "\"").toArray(String[]::new));
     private static final byte[] REPLAYED = ",\"replayed\":true".getBytes(UTF_8);
     private static final byte[] CONTEXT = ",\"context\":".getBytes(UTF_8);
     private static final byte[] CAPTURED_AT = ",\"captured_at\":".getBytes(UTF_8);
@@ -43,28 +47,15 @@ final class Envelope {
     }
 
     void open(JsonOutput out, RawEvent raw) {
-        out.write(ID);
-        out.writeNumber(raw.seq());
-        out.write('-');
-        out.writeNumber(raw.capturedAtMicros());
-        out.write(SEQ);
-        out.writeNumber(raw.seq());
-        out.write(OP);
-        out.write(raw.op().code());
-        out.write('"');
+        writeNumbers(out, OPENING, raw.seq(), raw.capturedAtMicros(), raw.seq());
+        out.write(OPS[raw.op().ordinal()]);
     }
 
     void close(JsonOutput out, RawEvent raw, byte[] sourceMembers) {
         out.write(source);
         out.write(sourceMembers);
-        out.write(TX_ID);
-        out.writeNumber(raw.txId());
         long millis = Math.floorDiv(raw.capturedAtMicros(), 1000);
-        out.write(TS_MS);
-        out.writeNumber(millis);
-        out.write('}');
-        out.write(TS_MS);
-        out.writeNumber(millis);
+        writeNumbers(out, CLOSING, raw.txId(), millis, millis);
         out.write(CAPTURED_AT);
         Timestamps.write(out, raw.capturedAtMicros());
         if (raw.replayed()) {
@@ -75,5 +66,17 @@ final class Envelope {
             EventContext.write(out, raw);
         }
         out.write('}');
+    }
+
+    /** The JIT compiler takes less time for one loop than for a copy of these calls at each number. */
+    private static void writeNumbers(JsonOutput out, byte[][] before, long... numbers) {
+        for (int i = 0; i < before.length; i++) {
+            out.write(before[i]);
+            out.writeNumber(numbers[i]);
+        }
+    }
+
+    private static byte[][] utf8(String... texts) {
+        return Stream.of(texts).map(text -> text.getBytes(UTF_8)).toArray(byte[][]::new);
     }
 }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.rowpost.event.json.JsonOutput;
 import dev.rowpost.event.json.ValueType;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,10 +44,16 @@ final class Image {
         return start(cell) + Math.max(0, length(buffer, cell));
     }
 
+    /** For names. Arrays.equals is no quicker on so few bytes, and is far more code to compile. */
     static boolean textEquals(byte[] buffer, int cell, byte[] text) {
-        int start = start(cell);
-        return length(buffer, cell) == text.length
-                && Arrays.equals(buffer, start, start + text.length, text, 0, text.length);
+        if (length(buffer, cell) != text.length) {
+            return false;
+        }
+        int same = 0;
+        while (same < text.length && buffer[start(cell) + same] == text[same]) {
+            same++;
+        }
+        return same == text.length;
     }
 
     static @Nullable String text(byte[] buffer, int cell) {

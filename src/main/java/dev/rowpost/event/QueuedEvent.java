@@ -10,7 +10,7 @@ import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What a row's event and an emitted one have in common. */
-abstract sealed class QueuedEvent implements Event permits RowEvent, EmittedEvent {
+abstract sealed class QueuedEvent implements Event, JsonOutput.Content permits RowEvent, EmittedEvent {
     final Envelope envelope;
     final RawEvent raw;
 
@@ -20,7 +20,8 @@ abstract sealed class QueuedEvent implements Event permits RowEvent, EmittedEven
     }
 
     /** Writes the whole JSON form, or throws before its first byte. */
-    abstract void write(JsonOutput out);
+    @Override
+    public abstract void write(JsonOutput out);
 
     @Override
     public final String id() {
@@ -69,12 +70,12 @@ abstract sealed class QueuedEvent implements Event permits RowEvent, EmittedEven
 
     @Override
     public final String json() {
-        return JsonOutput.toText(envelope.quotesBigNumbers(), this::write);
+        return JsonOutput.toText(envelope.quotesBigNumbers(), this);
     }
 
     @Override
     public final void writeJson(OutputStream out) throws IOException {
-        JsonOutput.toStream(out, envelope.quotesBigNumbers(), this::write);
+        JsonOutput.toStream(out, envelope.quotesBigNumbers(), this);
     }
 
     /** Has no row data, so it is safe to log. */

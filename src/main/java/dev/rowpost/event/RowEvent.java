@@ -77,7 +77,7 @@ final class RowEvent extends QueuedEvent {
     }
 
     @Override
-    void write(JsonOutput out) {
+    public void write(JsonOutput out) {
         byte[] buffer = raw.buffer();
         int[] key = keyCells();
         int[] image = imageCells();

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +21,12 @@ public final class JsonOutput {
     // Holds a JDK type, so that a pooled thread doesn't pin an application's class loader.
     private static final ThreadLocal<byte[][]> SPARE = ThreadLocal.withInitial(() -> new byte[1][]);
 
+    /** What is to be written. */
+    @FunctionalInterface
+    public interface Content {
+        void write(JsonOutput out);
+    }
+
     private final @Nullable OutputStream stream;
     private final boolean quotesBigNumbers;
     private final boolean isDryRun;
@@ -36,13 +41,12 @@ public final class JsonOutput {
         this.buffer = buffer;
     }
 
-    public static void toStream(OutputStream stream, boolean quoteBigNumbers, Consumer<JsonOutput> content)
-            throws IOException {
+    public static void toStream(OutputStream stream, boolean quoteBigNumbers, Content content) throws IOException {
         byte[][] spare = SPARE.get();
         byte[] buffer = borrow(spare);
         try {
             JsonOutput out = new JsonOutput(stream, quoteBigNumbers, false, buffer);
-            content.accept(out);
+            content.write(out);
             stream.write(out.buffer, 0, out.position);
         } catch (UncheckedIOException e) {
             throw e.getCause();
@@ -51,12 +55,12 @@ public final class JsonOutput {
         }
     }
 
-    public static String toText(boolean quoteBigNumbers, Consumer<JsonOutput> content) {
+    public static String toText(boolean quoteBigNumbers, Content content) {
         byte[][] spare = SPARE.get();
         byte[] buffer = borrow(spare);
         try {
             JsonOutput out = new JsonOutput(null, quoteBigNumbers, false, buffer);
-            content.accept(out);
+            content.write(out);
             return new String(out.buffer, 0, out.position, UTF_8);
         } finally {
             spare[0] = buffer;

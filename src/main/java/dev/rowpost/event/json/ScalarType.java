@@ -1,17 +1,70 @@
 package dev.rowpost.event.json;
 
-/** The types that are neither arrays nor composites. */
+/**
+ * The types that are neither arrays nor composites. Each has a method of its own, so the JIT compiler compiles it once. It
+ * would copy a {@code switch} over all of them into each caller.
+ */
 public enum ScalarType implements ValueType {
-    TEXT,
-    BOOLEAN,
-    NUMBER,
+    TEXT {
+        @Override
+        public void write(JsonOutput out, byte[] text, int from, int to) {
+            JsonString.write(out, text, from, to);
+        }
+
+        @Override
+        public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
+            return false;
+        }
+    },
+    BOOLEAN {
+        @Override
+        public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
+            return writeBoolean(out, text, from, to);
+        }
+    },
+    NUMBER {
+        @Override
+        public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
+            return writeNumber(out, text, from, to);
+        }
+    },
     /** A number that a double may not hold. */
-    BIG_NUMBER,
-    TIMESTAMP,
-    TIMESTAMPTZ,
-    INTERVAL,
-    BYTEA,
-    JSON;
+    BIG_NUMBER {
+        @Override
+        public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
+            return !out.quotesBigNumbers() && writeNumber(out, text, from, to);
+        }
+    },
+    TIMESTAMP {
+        @Override
+        public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
+            return Timestamps.write(out, text, from, to, false);
+        }
+    },
+    TIMESTAMPTZ {
+        @Override
+        public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
+            return Timestamps.write(out, text, from, to, true);
+        }
+    },
+    INTERVAL {
+        @Override
+        public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
+            return Intervals.write(out, text, from, to);
+        }
+    },
+    BYTEA {
+        @Override
+        public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
+            return Bytea.write(out, text, from, to);
+        }
+    },
+    JSON {
+        @Override
+        public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
+            return EmbeddedJson.write(out, text, from, to);
+        }
+    };
 
     /** Takes the {@code typname} of a built-in type. */
     public static ScalarType named(String name) {
@@ -25,21 +78,6 @@ public enum ScalarType implements ValueType {
             case "bytea" -> BYTEA;
             case "json", "jsonb" -> JSON;
             default -> TEXT;
-        };
-    }
-
-    @Override
-    public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
-        return switch (this) {
-            case TEXT -> false;
-            case BOOLEAN -> writeBoolean(out, text, from, to);
-            case NUMBER -> writeNumber(out, text, from, to);
-            case BIG_NUMBER -> !out.quotesBigNumbers() && writeNumber(out, text, from, to);
-            case TIMESTAMP -> Timestamps.write(out, text, from, to, false);
-            case TIMESTAMPTZ -> Timestamps.write(out, text, from, to, true);
-            case INTERVAL -> Intervals.write(out, text, from, to);
-            case BYTEA -> Bytea.write(out, text, from, to);
-            case JSON -> EmbeddedJson.write(out, text, from, to);
         };
     }
 

@@ -2,7 +2,10 @@ package dev.rowpost.event.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 
 /** Writes RFC 3339 with six decimals, so that the order of the texts is the order of the times. */
 public final class Timestamps {
@@ -10,7 +13,25 @@ public final class Timestamps {
     private static final byte[] UTC = "+00".getBytes(UTF_8);
     private static final byte[] NO_FRACTION = ".000000".getBytes(UTF_8);
     private static final int DATE_LENGTH = 10;
-    private static final long MICROS_A_DAY = 86_400_000_000L;
+    private static final byte[] END_IN_UTC = "Z\"".getBytes(UTF_8);
+    private static final long MICROS_A_SECOND = 1_000_000;
+
+    /** The text up to a second's fraction. Events that follow each other mostly share it. */
+    private static final class Second {
+        private static final DateTimeFormatter FORMAT =
+                DateTimeFormatter.ofPattern("'\"'uuuu-MM-dd'T'HH:mm:ss.", Locale.ROOT);
+
+        private final long epochSecond;
+        private final byte[] text;
+
+        Second(long epochSecond) {
+            this.epochSecond = epochSecond;
+            text = FORMAT.format(LocalDateTime.ofEpochSecond(epochSecond, 0, ZoneOffset.UTC))
+                    .getBytes(UTF_8);
+        }
+    }
+
+    private static volatile Second lastSecond = new Second(0);
 
     private Timestamps() {}
 
@@ -38,23 +59,15 @@ public final class Timestamps {
 
     /** Takes microseconds since the Unix epoch. */
     public static void write(JsonOutput out, long micros) {
-        LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(micros, MICROS_A_DAY));
-        long ofDay = Math.floorMod(micros, MICROS_A_DAY);
-        int seconds = (int) (ofDay / 1_000_000);
-        field(out, '"', date.getYear(), 4);
-        field(out, '-', date.getMonthValue(), 2);
-        field(out, '-', date.getDayOfMonth(), 2);
-        field(out, 'T', seconds / 3600, 2);
-        field(out, ':', seconds / 60 % 60, 2);
-        field(out, ':', seconds % 60, 2);
-        field(out, '.', ofDay % 1_000_000, 6);
-        out.write('Z');
-        out.write('"');
-    }
-
-    private static void field(JsonOutput out, char before, long value, int digits) {
-        out.write(before);
-        out.writeDigits(value, digits);
+        long epochSecond = Math.floorDiv(micros, MICROS_A_SECOND);
+        Second second = lastSecond;
+        if (second.epochSecond != epochSecond) {
+            second = new Second(epochSecond);
+            lastSecond = second;
+        }
+        out.write(second.text);
+        out.writeDigits(micros - epochSecond * MICROS_A_SECOND, 6);
+        out.write(END_IN_UTC);
     }
 
     private static boolean fitsPattern(byte[] text, int from) {

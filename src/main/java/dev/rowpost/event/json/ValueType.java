@@ -16,7 +16,7 @@ public sealed interface ValueType permits ScalarType, ArrayType, CompositeType {
 
     /** Writes the typed form, or else the text as a string. */
     default void write(JsonOutput out, byte[] text, int from, int to) {
-        if (this == ScalarType.TEXT || !writeWhole(out, text, from, to)) {
+        if (!writeWhole(out, text, from, to)) {
             JsonString.write(out, text, from, to);
         }
     }
