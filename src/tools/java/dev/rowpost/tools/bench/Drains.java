@@ -35,6 +35,15 @@ final class Drains {
                             round.record(lines, tail.rate());
                         }
                     }),
+                    new Contestant(BareWorker.NAME, round -> {
+                        try (Backlog backlog = Backlog.of(bench.builds().get(0), rows, round.share(count));
+                                Tail tail = new Tail(bench)) {
+                            BareWorker.drain(bench, backlog.database(), tail.file());
+                            tail.await(round.share(count));
+                            Round.requireAll(0, backlog.database().number("SELECT pending FROM rowpost.queues"));
+                            round.record(lines, tail.rate());
+                        }
+                    }),
                     textbook(bench, rows, count));
         }
     }

@@ -10,7 +10,7 @@ final class Scenarios {
     static final List<Scenario> ALL = List.of(
             new Scenario(
                     "backlog",
-                    "1 million events to a file, beside Debezium and the textbook loop",
+                    "1 million events to a file, beside Debezium, a bare worker and the textbook loop",
                     b -> Drains.toFile(b, SMALL, 1_000_000)),
             new Scenario("backlog-2k", "the same with 100,000 rows of 2 kB", b -> Drains.toFile(b, WIDE, 100_000)),
             new Scenario(
