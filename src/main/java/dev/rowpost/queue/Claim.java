@@ -153,7 +153,7 @@ public final class Claim implements AutoCloseable {
     }
 
     public void mark(Marks marks, FoundEvents found) {
-        new MarkWriter(transaction, queue, found.historySlot()).write(marks, lanes);
+        new MarkWriter(transaction, queue, found.historySlot(), found.anyParked()).write(marks, lanes);
     }
 
     /** Commits, and gives the connection back. */

@@ -44,11 +44,13 @@ import org.jspecify.annotations.Nullable;
  * Any other statement sends those moves first, so a release doesn't meet the events that were delivered.
  *
  * @param historySlot null if the queue keeps no history
+ * @param anyParked whether the claim's lanes had a parked event
  */
 record MarkWriter(
         Transaction transaction,
         QueueTables queue,
-        @Nullable Short historySlot) {
+        @Nullable Short historySlot,
+        boolean anyParked) {
     private static final String PROCESSED = "p";
     private static final String SKIPPED = "k";
     private static final String MARK = """
@@ -76,7 +78,9 @@ record MarkWriter(
                 ? marks.processed()
                 : Stream.concat(marks.processed().stream(), marks.skipped().stream())
                         .toList();
-        advanceRoutes(done, marks);
+        if (anyParked || !marks.parked().isEmpty()) {
+            advanceRoutes(done, marks);
+        }
         if (!marks.parked().isEmpty() || lanes.stream().anyMatch(lane -> lane.crashes() > 0)) {
             List<ClaimedEvent> all = Stream.concat(
                             done.stream(), marks.parked().stream().map(Mark::event))

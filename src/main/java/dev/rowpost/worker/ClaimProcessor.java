@@ -109,7 +109,7 @@ final class ClaimProcessor implements Claims {
         Sender sender = new Sender(assignment.sink(), claim, deadline, answers, messages(catalog, events.size()));
         List<Delivery> deliveries = sender.send(events, parked, plan);
         answers.tellBreaker();
-        EndpointSteps.retryIfChanged(claim, deliveries);
+        EndpointSteps.retryIfChanged(claim, assignment.sink(), deliveries);
         Marks marks = Decision.decide(deliveries, parked, rules(plan, events.size(), deadline));
         claim.mark(marks, found);
         EndpointSteps.recordResults(claim, assignment.sink(), deliveries);
@@ -117,7 +117,7 @@ final class ClaimProcessor implements Claims {
 
         flow.rowWaits().record(marks);
         if (!flow.breaker().isOpen()) {
-            flow.planner().recordClaim(plan, lanes, events, marks, deadline.elapsed());
+            flow.planner().recordClaim(plan, lanes, events.size(), found.bytes(), marks, deadline.elapsed());
         }
         // This keeps rowpost.problems in step with the breaker.
         if (!flow.breaker().isClosed() || (found.outage() && answers.any())) {

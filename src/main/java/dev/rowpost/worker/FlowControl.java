@@ -1,6 +1,5 @@
 package dev.rowpost.worker;
 
-import dev.rowpost.endpoint.EndpointSink;
 import dev.rowpost.queue.CutClaim;
 import dev.rowpost.worker.delivery.ErrorLog;
 import dev.rowpost.worker.delivery.Leases;
@@ -12,6 +11,7 @@ import dev.rowpost.worker.flow.MemoryBudget;
 import dev.rowpost.worker.flow.Poller;
 import dev.rowpost.worker.flow.RowWaits;
 import dev.rowpost.worker.flow.SinkHealth;
+import dev.rowpost.worker.flow.SinkTraits;
 import dev.rowpost.worker.flow.Throttle;
 import java.time.Clock;
 import java.time.Duration;
@@ -39,24 +39,18 @@ record FlowControl(
     static FlowControl of(Assignment assignment, Clock clock, MemoryBudget memory) {
         QueueSettings settings = assignment.settings();
         long bytes = Math.min(settings.batchBytes(), memory.bytesPerClaim());
-        boolean hasEndpoints = assignment.sink() instanceof EndpointSink;
-        Duration flushInterval = assignment.sink().flushInterval();
+        SinkTraits sink = SinkTraits.of(assignment.sink());
         return new FlowControl(
                 clock,
-                new ClaimPlanner(
-                        assignment.maxEventsPerClaim(),
-                        bytes,
-                        assignment.claimTimeout(),
-                        hasEndpoints,
-                        !flushInterval.isZero()),
+                new ClaimPlanner(assignment.maxEventsPerClaim(), bytes, assignment.claimTimeout(), sink),
                 new Poller(clock),
                 new SourceHealth(assignment.queue(), clock),
-                new SinkHealth(assignment.queue(), clock, hasEndpoints),
+                new SinkHealth(assignment.queue(), clock, sink),
                 new Throttle(assignment.queue(), settings.rateLimit(), clock),
-                new FlushTimer(flushInterval, clock),
+                new FlushTimer(assignment.sink().flushInterval(), clock),
                 new LostClaims(),
                 new RowWaits(clock),
-                new Leases(clock, hasEndpoints),
+                new Leases(clock, sink),
                 new ErrorLog(assignment.queue()),
                 new AtomicReference<>(Instant.MIN));
     }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Delivers some queues of one source. Any number of workers may share a queue. */
 public final class Worker implements AutoCloseable {
-    private static final Duration CHECK_INTERVAL = Duration.ofMillis(5);
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(25);
 
     private final StopSignal stop = new StopSignal();
     private final Map<String, QueueThreads> byName = new ConcurrentHashMap<>();

@@ -13,6 +13,7 @@ import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
 import dev.rowpost.worker.SteppedWorker;
 import dev.rowpost.worker.flow.ClaimPlanner;
+import dev.rowpost.worker.flow.SinkTraits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,7 @@ class SealTest {
     }
 
     private static ClaimPlan allLanes() {
-        return new ClaimPlanner(9, 9999, Duration.ofMinutes(1), false, false).plan(16, false, List.of());
+        return new ClaimPlanner(9, 9999, Duration.ofMinutes(1), SinkTraits.USUAL).plan(16, false, List.of());
     }
 
     /** The rows and index entries of the pending tables that the claim has read, live or dead. */
@@ -202,7 +203,7 @@ class SealTest {
     void aClaimReadsOnlyTheHeadOfABacklogInAPart() {
         fillAndTidy();
         write(2000);
-        ClaimPlan plan = new ClaimPlanner(1, 9999, Duration.ofMinutes(1), false, false).plan(16, false, List.of());
+        ClaimPlan plan = new ClaimPlanner(1, 9999, Duration.ofMinutes(1), SinkTraits.USUAL).plan(16, false, List.of());
 
         try (Claim claim = claim()) {
             claim.lockLanes(plan);

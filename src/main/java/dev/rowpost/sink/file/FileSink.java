@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.IntStream;
 
 final class FileSink implements Sink {
     private final Destination destination;
@@ -55,7 +56,6 @@ final class FileSink implements Sink {
         } catch (IOException e) {
             throw unavailable(e);
         } finally {
-
             spare.add(new SoftReference<>(lines));
         }
     }
@@ -79,9 +79,7 @@ final class FileSink implements Sink {
                 return false;
             }
         }
-        for (int i = 0; i < whole; i++) {
-            batch.answer(i, Outcome.DELIVERED);
-        }
+        IntStream.range(0, whole).forEach(index -> batch.answer(index, Outcome.DELIVERED));
         if (rejection != null) {
             throw rejection;
         }

@@ -6,6 +6,7 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.TimeoutOption;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -19,14 +20,14 @@ final class KafkaSink implements Sink {
     private final ClientSettings settings;
     private final Topics topics;
     private final boolean tombstones;
-    private final Optional<Duration> timeout;
+    private final TimeoutOption timeout;
     private final ProducerPool producers;
 
     KafkaSink(Options options) {
         settings = new ClientSettings(options);
         topics = new Topics(options);
         tombstones = options.flag("tombstones").orElse(true);
-        timeout = options.duration("timeout");
+        timeout = TimeoutOption.read(options, DEFAULT_TIMEOUT);
         producers = new ProducerPool(settings);
     }
 
@@ -38,16 +39,16 @@ final class KafkaSink implements Sink {
 
     @Override
     public Duration timeout() {
-        return timeout.orElse(Duration.ZERO);
+        return timeout.givenOrZero();
     }
 
     @Override
     public void check(List<Table> tables) {
         Admin admin = settings.open(Admin::create);
         try {
-            TopicCheck.run(admin, settings, topics.of(tables), timeout.orElse(DEFAULT_TIMEOUT));
+            TopicCheck.run(admin, settings, topics.of(tables), timeout.limit());
             // No producer has this id. Fencing it takes the same right and the same coordinator as a transaction does.
-            new Fence(admin, settings, settings.transactionalId("check"), timeout.orElse(DEFAULT_TIMEOUT)).await();
+            new Fence(admin, settings, settings.transactionalId("check"), timeout.limit()).await();
         } finally {
             admin.close(Duration.ZERO);
         }
@@ -65,12 +66,12 @@ final class KafkaSink implements Sink {
 
     @Override
     public Reservation beforeClaim(SourceDatabase source) {
-        return producers.reserve(source, timeout.orElse(DEFAULT_TIMEOUT));
+        return producers.reserve(source, timeout.limit());
     }
 
     @Override
     public void deliver(Batch batch) throws IOException, InterruptedException {
-        TimeLimit limit = new TimeLimit(timeout.orElse(DEFAULT_TIMEOUT), batch::timeLeft);
+        TimeLimit limit = new TimeLimit(timeout.limit(), batch::timeLeft);
         TransactionalProducer producer = producers.lock(batch, limit).orElse(null);
         if (producer == null) {
             return;

@@ -46,14 +46,19 @@ public final class Answers {
         sample = plan.kind() == ClaimPlan.Kind.SAMPLE;
     }
 
-    /** Takes over the request that an earlier claim has left running, unless older events have to go before it now. */
-    synchronized void resume(Delivery delivery, ParkedKeys parked) {
-        leases.take(delivery.event)
-                .filter(request -> !parked.hasEarlier(delivery.event))
-                .ifPresent(request -> {
-                    delivery.endpoint = request.endpoint();
-                    settle(delivery, request);
-                });
+    /** Takes over the requests that earlier claims have left running, unless older events have to go before one now. */
+    synchronized void resume(List<Delivery> deliveries, ParkedKeys parked) {
+        if (leases.isEmpty()) {
+            return;
+        }
+        for (Delivery delivery : deliveries) {
+            leases.take(delivery.event)
+                    .filter(request -> !parked.hasEarlier(delivery.event))
+                    .ifPresent(request -> {
+                        delivery.endpoint = request.endpoint();
+                        settle(delivery, request);
+                    });
+        }
     }
 
     /** Returns whether the event may be sent on its route, if it has one. If not, it has its answer. */

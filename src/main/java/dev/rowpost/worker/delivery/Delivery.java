@@ -33,8 +33,9 @@ public final class Delivery {
     @Nullable
     TransformedEvent message;
 
-    Delivery(ClaimedEvent event) {
+    Delivery(ClaimedEvent event, @Nullable Answer answer) {
         this.event = event;
+        this.answer = answer;
         route = event.parkedRoute();
     }
 

@@ -20,12 +20,15 @@ import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** What a claim does for a sink that has endpoints, in this order. For any other sink the last two do nothing. */
+/** What a claim does for a sink that has endpoints, in this order. For any other sink they do nothing. */
 public final class EndpointSteps {
     private EndpointSteps() {}
 
     /** Before the events are sent: gives each its route's endpoint, or else an answer. */
-    static void assign(Claim claim, List<Delivery> deliveries) {
+    static void assign(Claim claim, Sink sink, List<Delivery> deliveries) {
+        if (!(sink instanceof EndpointSink)) {
+            return;
+        }
         Set<String> routes = deliveries.stream()
                 .map(delivery -> Objects.requireNonNull(delivery.route))
                 .collect(Collectors.toSet());
@@ -45,7 +48,10 @@ public final class EndpointSteps {
     }
 
     /** Before they are marked: a failure doesn't count if its endpoint has changed meanwhile, and the event is soon tried again. */
-    public static void retryIfChanged(Claim claim, List<Delivery> deliveries) {
+    public static void retryIfChanged(Claim claim, Sink sink, List<Delivery> deliveries) {
+        if (!(sink instanceof EndpointSink)) {
+            return;
+        }
         List<Delivery> failed = deliveries.stream()
                 .filter(one -> one.endpoint != null
                         && (one.answer instanceof Answer.Failed || one.answer instanceof Answer.Disabled))

@@ -1,9 +1,9 @@
 package dev.rowpost.worker.delivery;
 
 import dev.rowpost.endpoint.Endpoint;
-import dev.rowpost.endpoint.EndpointSink;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.Durations;
+import dev.rowpost.worker.flow.SinkTraits;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,7 +35,7 @@ public final class Leases {
     /** The time to mark an answer that came at the request's limit. */
     private static final Duration GRACE = Duration.ofSeconds(5);
 
-    /** With endpoints, a claim may wait this much longer for each event that it has sent before. */
+    /** With a fixed patience, a claim may wait this much longer for each event that it has sent before. */
     private static final Duration PATIENCE_PER_EVENT = Duration.ofMillis(1);
 
     /** A request for one event. Its answer never completes exceptionally. */
@@ -50,13 +50,13 @@ public final class Leases {
     }
 
     private final Clock clock;
-    private final boolean hasEndpoints;
+    private final Optional<Duration> fixedPatience;
     private final Map<Long, Request> byEventId = new ConcurrentHashMap<>();
     private final Deque<Duration> recentTimes = new ArrayDeque<>();
 
-    public Leases(Clock clock, boolean hasEndpoints) {
+    public Leases(Clock clock, SinkTraits sink) {
         this.clock = clock;
-        this.hasEndpoints = hasEndpoints;
+        fixedPatience = sink.patience();
     }
 
     /** The events whose answers have come. An answer is forgotten once its lease has ended, as any worker may have the event. */
@@ -90,20 +90,22 @@ public final class Leases {
      * after the other, so even an endpoint that answers in time could keep the claim's lanes for seconds.
      */
     boolean mayWait(Duration waited, int requests) {
-        return !hasEndpoints
-                || waited.compareTo(EndpointSink.PATIENCE.plus(PATIENCE_PER_EVENT.multipliedBy(requests))) < 0;
+        return fixedPatience
+                .map(fixed -> waited.compareTo(fixed.plus(PATIENCE_PER_EVENT.multipliedBy(requests))) < 0)
+                .orElse(true);
     }
 
-    /** A sink with endpoints limits the memory of its open requests itself. */
+    /** A sink with a fixed patience limits the memory of its open requests itself. */
     boolean mayOutlastClaim(ClaimedEvent event) {
-        return hasEndpoints || event.size() <= MAX_EVENT_BYTES;
+        return fixedPatience.isPresent() || event.size() <= MAX_EVENT_BYTES;
     }
 
     /** Waits until the request has ended, or has taken much longer than most. */
     void awaitBriefly(Request request) {
         if (!request.answer().isDone()) {
-            long nanos =
-                    Durations.until(request.began().plus(patience()), clock).toNanos();
+            long nanos = Durations.until(
+                            request.began().plus(fixedPatience.orElseGet(this::patienceByRecentTimes)), clock)
+                    .toNanos();
             request.answer()
                     .copy()
                     .completeOnTimeout(Optional.empty(), nanos, TimeUnit.NANOSECONDS)
@@ -117,8 +119,12 @@ public final class Leases {
         return Durations.until(request.leaseEnd(), clock);
     }
 
+    boolean isEmpty() {
+        return byEventId.isEmpty();
+    }
+
     Optional<Request> take(ClaimedEvent event) {
-        return Optional.ofNullable(byEventId.isEmpty() ? null : byEventId.remove(event.id()));
+        return Optional.ofNullable(byEventId.remove(event.id()));
     }
 
     private synchronized Optional<Answer> timed(Optional<Answer> answer, Instant began) {
@@ -131,11 +137,7 @@ public final class Leases {
         return answer;
     }
 
-    /** How long most endpoints take is no reason to keep the quick ones waiting. */
-    private synchronized Duration patience() {
-        if (hasEndpoints) {
-            return EndpointSink.PATIENCE;
-        }
+    private synchronized Duration patienceByRecentTimes() {
         Duration median = recentTimes.stream()
                 .sorted()
                 .skip(recentTimes.size() / 2)

@@ -14,22 +14,23 @@ import dev.rowpost.worker.flow.Evidence;
 import dev.rowpost.worker.flow.Throttle;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Makes what the sink is given for each event: the decoded event, after the queue's transform. */
 public record Messages(Function<ClaimedEvent, Event> decoder, Optional<Transform> transform, Throttle throttle) {
     /** A body can be far larger than its event, so only about this much is made before it is sent. */
     static final long MAX_BYTES = 4 << 20;
 
-    /** Fails an event that no sink can be given. That says nothing about the sink. */
-    static void rejectIfUnreadable(Delivery delivery, ClaimPlan plan, Sink sink) {
-        RawEvent raw = delivery.event.raw();
+    /** The answer for an event that the sink can't be given, or else null. It says nothing about the sink's health. */
+    static @Nullable Answer rejectIfUnreadable(ClaimedEvent event, ClaimPlan plan, Sink sink) {
+        RawEvent raw = event.raw();
         Failure failure = null;
         if (plan.kind() == ClaimPlan.Kind.FATAL) {
             failure = rejected("workers that died or stalled", "Look in the workers' logs")
                     .withMessage("every worker that took this event died or stalled on it");
-        } else if (delivery.event.size() > ClaimPlan.MAX_EVENT_BYTES) {
+        } else if (event.size() > ClaimPlan.MAX_EVENT_BYTES) {
             failure = rejected("a size limit", "Raise the worker's heap (-Xmx)")
-                    .withMessage("the event has " + delivery.event.size() + " bytes, and this worker takes "
+                    .withMessage("the event has " + event.size() + " bytes, and this worker takes "
                             + ClaimPlan.MAX_EVENT_BYTES + ": a third of its heap (-Xmx), and at most 512 MiB");
         } else if (raw == null) {
             failure = rejected("text that Unicode lacks", "Correct the source row")
@@ -41,7 +42,7 @@ public record Messages(Function<ClaimedEvent, Event> decoder, Optional<Transform
             failure = rejected("a table that had no key", "Discard it")
                     .withMessage("this sink needs a key, and the row's table had none");
         }
-        delivery.answer = failure == null ? null : new Answer.Failed(failure, Evidence.Blame.EVENT);
+        return failure == null ? null : new Answer.Failed(failure, Evidence.Blame.EVENT);
     }
 
     private static Failure rejected(String cause, String advice) {

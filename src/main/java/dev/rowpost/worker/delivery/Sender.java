@@ -2,7 +2,6 @@ package dev.rowpost.worker.delivery;
 
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.Sink;
-import dev.rowpost.endpoint.EndpointSink;
 import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
@@ -48,13 +47,10 @@ public final class Sender {
 
     /** Takes the events by rising id, and returns them with their answers. */
     public List<Delivery> send(List<ClaimedEvent> events, ParkedKeys parked, ClaimPlan plan) {
-        List<Delivery> deliveries = new ArrayList<>(events.size());
-        for (ClaimedEvent event : events) {
-            Delivery delivery = new Delivery(event);
-            Messages.rejectIfUnreadable(delivery, plan, sink);
-            answers.resume(delivery, parked);
-            deliveries.add(delivery);
-        }
+        List<Delivery> deliveries = events.stream()
+                .map(event -> new Delivery(event, Messages.rejectIfUnreadable(event, plan, sink)))
+                .toList();
+        answers.resume(deliveries, parked);
         try {
             switch (sink.kind()) {
                 case LOG -> send(sendable(deliveries, one -> parked.hasEarlier(one.event)));
@@ -169,9 +165,7 @@ public final class Sender {
 
     /** Leaves out the events that their routes don't take now. It adds the keys that this stops to {@code unsent}. */
     private List<Delivery> admit(List<Delivery> ready, Set<Long> unsent) {
-        if (sink instanceof EndpointSink) {
-            EndpointSteps.assign(claim, ready);
-        }
+        EndpointSteps.assign(claim, sink, ready);
         List<Delivery> admitted = new ArrayList<>(ready.size());
         Set<Long> refused = new HashSet<>();
         for (Delivery delivery : ready) {
@@ -204,13 +198,13 @@ public final class Sender {
             answers.add(batch.get(0), error);
         }
         List<Delivery> toSendAgain = new ArrayList<>();
-        for (Delivery delivery : batch) {
+        batch.stream().filter(delivery -> !delivery.wentThrough()).forEach(delivery -> {
             if (error != null && delivery.answer == null && batch.size() > 1) {
                 toSendAgain.add(delivery);
-            } else if (!delivery.wentThrough()) {
+            } else {
                 stoppedKeys.add(delivery.key());
             }
-        }
+        });
         if (error != null) {
             findEventAtFault(toSendAgain, Failure.of(error).kind() == Failure.Kind.REJECTED);
         }

@@ -1,11 +1,11 @@
 package dev.rowpost.worker.flow;
 
 import dev.rowpost.queue.ClaimPlan;
-import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.Lane;
 import dev.rowpost.queue.Mark;
 import dev.rowpost.queue.Marks;
 import dev.rowpost.queue.State;
+import dev.rowpost.worker.flow.SinkTraits.Backlog;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -38,16 +38,13 @@ public final class ClaimPlanner {
     private static final int SAMPLE_GROWTH = 4;
     private static final int EVENTS_PER_LANE_IN_BACKLOG = 2500;
     private static final int FRACTION_THAT_IS_BACKLOG = 8;
-
-    /** With endpoints nearly every claim waits for a slow one, so a claim for each lane would make a round take seconds. */
-    private static final int LANES_WITH_ENDPOINTS = 4;
+    private static final int SEVERAL_LANES = 4;
 
     private final int maxSize;
     private final long maxBytes;
-    private final boolean wantsLargeBatches;
+    private final Backlog sharing;
     private final Duration startWindow;
     private final BatchSize size;
-    private final boolean hasEndpoints;
 
     /** The size of the next claim, if that is to be a sample, or else zero. */
     private int nextSample;
@@ -60,17 +57,14 @@ public final class ClaimPlanner {
     private boolean backlog;
     private boolean lastTookAnswers;
 
-    /** For a sink that wants large batches, claims start at their full size, and are never made smaller to share a backlog. */
-    public ClaimPlanner(
-            int maxSize, long maxBytes, Duration claimTimeout, boolean hasEndpoints, boolean wantsLargeBatches) {
-        this.hasEndpoints = hasEndpoints;
-        this.wantsLargeBatches = wantsLargeBatches;
+    public ClaimPlanner(int maxSize, long maxBytes, Duration claimTimeout, SinkTraits sink) {
+        sharing = sink.backlog();
         this.maxSize = maxSize;
         this.maxBytes = maxBytes;
         startWindow = Deadline.startWindow(claimTimeout);
         size = new BatchSize(
                 1,
-                wantsLargeBatches ? maxSize : FIRST_SIZE,
+                sharing == Backlog.LARGE_BATCHES ? maxSize : FIRST_SIZE,
                 maxSize,
                 Durations.min(startWindow.dividedBy(2), Duration.ofSeconds(1)));
     }
@@ -163,7 +157,7 @@ public final class ClaimPlanner {
 
     /** Learns from a claim that has sent events, and has met no outage. */
     public synchronized void recordClaim(
-            ClaimPlan plan, List<Lane> lanes, List<ClaimedEvent> events, Marks marks, Duration took) {
+            ClaimPlan plan, List<Lane> lanes, int events, long bytes, Marks marks, Duration took) {
         if (plan.kind() == ClaimPlan.Kind.ANSWERED) {
             return;
         }
@@ -179,7 +173,9 @@ public final class ClaimPlanner {
                     .map(mark -> mark.event().captureId())
                     .filter(Objects::nonNull)
                     .forEach(failingCaptures::add);
-            marks.processed().forEach(event -> failingCaptures.remove(event.captureId()));
+            if (!failingCaptures.isEmpty()) {
+                marks.processed().forEach(event -> failingCaptures.remove(event.captureId()));
+            }
         }
         if (plan.kind() == ClaimPlan.Kind.SAMPLE) {
             // Samples go on, and grow, for as long as they find healthy keys among the failing ones.
@@ -190,17 +186,16 @@ public final class ClaimPlanner {
             return;
         }
         int marked = marks.size();
-        boolean finished = marked == events.size();
-        long bytes = events.stream().mapToLong(ClaimedEvent::size).sum();
-        boolean full = events.size() >= plan.maxEventsPerLane() || bytes >= plan.maxBytes();
+        boolean finished = marked == events;
+        boolean full = events >= plan.maxEventsPerLane() || bytes >= plan.maxBytes();
         if (lanes.stream().allMatch(lane -> lane.crashes() == 0) && (finished || took.compareTo(startWindow) >= 0)) {
             resize(marked, finished, full, took);
         }
         // A claim that finds more bytes than it may take has to look again.
-        long fit = maxBytes * 9 / 10 * events.size() / Math.max(1, bytes);
+        long fit = maxBytes * 9 / 10 * events / Math.max(1, bytes);
         size.shrinkTo(bytes >= maxBytes ? fit : Math.max(FIRST_SIZE, fit));
         // The end of one lane's backlog is not the end of the others'.
-        boolean othersWait = !hasEndpoints
+        boolean othersWait = sharing != Backlog.SEVERAL_LANES
                 && plan.leavesLanes()
                 && lanes.size() == plan.maxLanes()
                 && isSlow()
@@ -252,12 +247,12 @@ public final class ClaimPlanner {
 
     private int lanesInBacklog(int laneCount) {
         int events = size.get();
-        int wanted = hasEndpoints ? LANES_WITH_ENDPOINTS : events / EVENTS_PER_LANE_IN_BACKLOG;
+        int wanted = sharing == Backlog.SEVERAL_LANES ? SEVERAL_LANES : events / EVENTS_PER_LANE_IN_BACKLOG;
         return Math.max(Math.max(1, Math.min(wanted, laneCount / 4)), events / ClaimPlan.LANE_DEPTH);
     }
 
     /** Whether a full claim would keep other workers waiting, and costs little to read again. */
     private boolean isSlow() {
-        return !wantsLargeBatches && slowSink && size.get() <= EVENTS_PER_LANE_IN_BACKLOG;
+        return sharing != Backlog.LARGE_BATCHES && slowSink && size.get() <= EVENTS_PER_LANE_IN_BACKLOG;
     }
 }

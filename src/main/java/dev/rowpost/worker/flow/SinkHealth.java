@@ -38,20 +38,20 @@ public final class SinkHealth {
     }
 
     private final Clock clock;
-    private final boolean hasEndpoints;
+    private final boolean routesCountForQueue;
     private final Destination queue;
     private final Map<String, Destination> routes = new LinkedHashMap<>(16, 0.75f, true);
     private int rememberedInRoutes;
 
-    public SinkHealth(String name, Clock clock, boolean hasEndpoints) {
+    public SinkHealth(String name, Clock clock, SinkTraits sink) {
         this.clock = clock;
-        this.hasEndpoints = hasEndpoints;
+        routesCountForQueue = sink.routesCountForQueue();
         queue = new Destination(clock, EVENTS_REMEMBERED);
         queue.breaker().logFor(name);
     }
 
     public boolean routesCountForQueue() {
-        return !hasEndpoints;
+        return routesCountForQueue;
     }
 
     /** The queue's. */
@@ -92,7 +92,7 @@ public final class SinkHealth {
         Evidence own = add(route).evidence();
         boolean wasDown = event.is(State.ROUTE_DOWN) || own.outage().isPresent();
         own.recordFailure(event, failure, null);
-        if (!wasDown && !hasEndpoints) {
+        if (!wasDown && routesCountForQueue) {
             // What a status usually means, and a Retry-After, speak of the route alone.
             queue.evidence()
                     .recordFailure(event, failure.withKind(Failure.Kind.RETRY).withRetryAfter(Duration.ZERO), route);
@@ -102,7 +102,7 @@ public final class SinkHealth {
 
     /** For the event's last failure. A routed event is blamed only if the queue's evidence agrees with its route's. */
     public Evidence.Blame blame(ClaimedEvent event, @Nullable String route) {
-        Evidence.Blame inQueue = hasEndpoints && route != null
+        Evidence.Blame inQueue = !routesCountForQueue && route != null
                 ? Evidence.Blame.EVENT
                 : queue.evidence().blame(event);
         if (route == null || inQueue == Evidence.Blame.SINK) {

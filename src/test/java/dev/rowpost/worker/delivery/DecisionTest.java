@@ -19,6 +19,7 @@ import dev.rowpost.testing.TestEvents;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Evidence;
 import dev.rowpost.worker.flow.SinkHealth;
+import dev.rowpost.worker.flow.SinkTraits;
 import dev.rowpost.worker.flow.Throttle;
 import java.time.Clock;
 import java.time.Duration;
@@ -97,7 +98,7 @@ class DecisionTest {
                 sink,
                 null,
                 new Deadline(clock, Duration.ofMinutes(1), () -> false),
-                new Answers(health, new Leases(clock, false), new ErrorLog("q"), PLAN),
+                new Answers(health, new Leases(clock, SinkTraits.USUAL), new ErrorLog("q"), PLAN),
                 new Messages(
                         event -> TestEvents.emitted(event.id(), "t", "k", null),
                         Optional.empty(),
@@ -139,7 +140,8 @@ class DecisionTest {
         ParkedKeys parked = new ParkedKeys(byHash);
         Clock clock = Clock.fixed(Instant.EPOCH, ZoneOffset.UTC);
         return new Sent(
-                sender(sink, new SinkHealth("q", clock, false), clock).send(events, parked, PLAN),
+                sender(sink, new SinkHealth("q", clock, SinkTraits.USUAL), clock)
+                        .send(events, parked, PLAN),
                 parked,
                 new Decision.Rules(forCopy, RETRY, random.nextBoolean(), Duration.ZERO, false));
     }
@@ -219,7 +221,7 @@ class DecisionTest {
                         null,
                         TestEvents.raw(id, Op.UPDATE, Map.of("k", "1"), Map.of("k", "1"), null)))
                 .toList();
-        SinkHealth health = new SinkHealth("q", Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), false);
+        SinkHealth health = new SinkHealth("q", Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), SinkTraits.USUAL);
         AtomicInteger readings = new AtomicInteger();
         InstantSource time = () -> {
             if (readings.getAndIncrement() == readingsBeforeSuccess) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.testing.SkippingClock;
+import dev.rowpost.worker.flow.SinkTraits;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -13,7 +14,7 @@ class LeasesTest {
     private static final ClaimedEvent EVENT = new ClaimedEvent(7, 7, (short) 0, "", 0, 1, 1, null, null);
 
     private final SkippingClock clock = new SkippingClock();
-    private final Leases leases = new Leases(clock, false);
+    private final Leases leases = new Leases(clock, SinkTraits.USUAL);
     private final CompletableFuture<Optional<Answer>> answer = new CompletableFuture<>();
 
     LeasesTest() {

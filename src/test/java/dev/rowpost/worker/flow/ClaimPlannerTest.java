@@ -17,7 +17,7 @@ class ClaimPlannerTest {
     private static final int LANES = 16;
     private static final ClaimedEvent EVENT = new ClaimedEvent(1, 1, (short) 0, "", 0, 1, 1, null, null);
 
-    private final ClaimPlanner planner = new ClaimPlanner(10_000, 8 << 20, Duration.ofSeconds(30), false, false);
+    private final ClaimPlanner planner = new ClaimPlanner(10_000, 8 << 20, Duration.ofSeconds(30), SinkTraits.USUAL);
 
     private static List<Lane> lanes(ClaimPlan plan, int crashes) {
         return plan.laneOrder().stream()
@@ -44,7 +44,8 @@ class ClaimPlannerTest {
             planner.recordClaim(
                     plan,
                     lanes(plan, 0),
-                    Collections.nCopies(size, EVENT),
+                    size,
+                    size,
                     processed(Collections.nCopies(size, EVENT)),
                     Duration.ofSeconds(size).dividedBy(eventsASecond));
         }
@@ -85,7 +86,13 @@ class ClaimPlannerTest {
         ClaimPlan plan = next();
         List<ClaimedEvent> large =
                 Collections.nCopies(2048, new ClaimedEvent(1, 1, (short) 0, "", 0, 4096, 1, null, null));
-        planner.recordClaim(plan, lanes(plan, 0), large, processed(large), Duration.ofMillis(100));
+        planner.recordClaim(
+                plan,
+                lanes(plan, 0),
+                large.size(),
+                large.stream().mapToLong(ClaimedEvent::size).sum(),
+                processed(large),
+                Duration.ofMillis(100));
 
         assertThat(sizesAt(50_000, 3)).containsExactly(1843, 7372, 10_000);
     }

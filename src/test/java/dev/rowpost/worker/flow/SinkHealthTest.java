@@ -20,8 +20,8 @@ class SinkHealthTest {
     private static final Failure GATEWAY = Failure.of(Failure.Kind.PROBABLY_OUTAGE, "HTTP 502");
 
     private final SkippingClock clock = new SkippingClock();
-    private final SinkHealth plain = new SinkHealth("q", clock, false);
-    private final SinkHealth routed = new SinkHealth("q", clock, false);
+    private final SinkHealth plain = new SinkHealth("q", clock, SinkTraits.USUAL);
+    private final SinkHealth routed = new SinkHealth("q", clock, SinkTraits.USUAL);
 
     SinkHealthTest() {
         clock.stop();
