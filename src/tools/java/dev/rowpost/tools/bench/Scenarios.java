@@ -161,6 +161,10 @@ final class Scenarios {
                     oneBuildAtATime(CheckCost::run)),
             new Scenario(
                     "status", "status and /metrics with 5 million events pending", oneBuildAtATime(Operations::status)),
+            new Scenario(
+                    "inputs",
+                    "each feature and interface with wide rows, many tables, one hot key and network delay",
+                    Inputs::run),
             new Scenario("backlog-10m", "10 million events to a file, beside 1 million", Drains::tenfold),
             new Scenario(
                     "replica-growth",
