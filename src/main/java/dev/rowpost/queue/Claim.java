@@ -18,6 +18,7 @@ import dev.rowpost.api.SourceQuery;
 import dev.rowpost.queue.jooq.tables.LaneTable;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -244,15 +245,13 @@ public final class Claim implements AutoCloseable {
 
     /** The same for an application's statements, with its planner settings. They may take long, and call this claim. */
     public synchronized <T> T lend(SourceQuery<T> work) {
-        // Their commit must also wait for the disk, as it would on their own connection.
-        orLost(() ->
-                transaction.sql().execute(Transaction.DEFAULT_PLANNER + "; SET LOCAL synchronous_commit TO DEFAULT"));
+        Connection connection = orLost(transaction::beginLoan);
         try {
-            return work.ask(transaction.connection());
+            return work.ask(connection);
         } catch (SQLException e) {
             throw new ClaimLostException(e);
         } finally {
-            orLost(() -> transaction.sql().execute("SELECT true" + Transaction.PLANNER));
+            transaction.endLoan();
         }
     }
 

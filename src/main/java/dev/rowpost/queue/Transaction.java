@@ -45,7 +45,7 @@ final class Transaction implements AutoCloseable {
             .map(entry -> setting(entry.getKey(), entry.getValue()))
             .collect(Collectors.joining());
 
-    static final String DEFAULT_PLANNER = PLANNER_SETTINGS.keySet().stream()
+    private static final String DEFAULT_PLANNER = PLANNER_SETTINGS.keySet().stream()
             .map(name -> "SET LOCAL " + name + " TO DEFAULT")
             .collect(Collectors.joining("; "));
 
@@ -69,6 +69,10 @@ final class Transaction implements AutoCloseable {
     private int oldNetworkTimeout;
     private @Nullable DSLContext sql;
     private boolean closed;
+
+    /** Whether an application has had the connection last, so that its planner settings still hold. */
+    private boolean afterLoan;
+
     private final List<Consumer<Ending>> afterEnd = new ArrayList<>();
     private Ending ending = Ending.ROLLED_BACK;
 
@@ -122,7 +126,7 @@ final class Transaction implements AutoCloseable {
     }
 
     synchronized DSLContext sql() {
-        prepared.flush();
+        prepared().flush();
         if (sql == null) {
             sql = DSL.using(new DefaultConfiguration()
                     .set(connection)
@@ -149,13 +153,32 @@ final class Transaction implements AutoCloseable {
         }
     }
 
-    PreparedStatements prepared() {
+    synchronized PreparedStatements prepared() {
+        if (afterLoan) {
+            afterLoan = false;
+            prepared.defer(RenderedQuery.plain("SELECT true" + PLANNER), Map.of());
+        }
         return prepared;
     }
 
     Connection connection() {
-        prepared.flush();
+        prepared().flush();
         return connection;
+    }
+
+    /** Returns the connection with the application's planner settings. Straight after another loan, that costs nothing. */
+    synchronized Connection beginLoan() {
+        if (!afterLoan) {
+            // The application's commit must also wait for the disk, as it would on its own connection.
+            sql().execute(DEFAULT_PLANNER + "; SET LOCAL synchronous_commit TO DEFAULT");
+        }
+        afterLoan = false;
+        return connection();
+    }
+
+    /** The worker's next statement brings back its own settings. */
+    synchronized void endLoan() {
+        afterLoan = true;
     }
 
     /** Gives the statements that follow another time limit. */

@@ -7,9 +7,7 @@ import dev.rowpost.api.Sink;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -32,14 +30,6 @@ public final class TransactionalSink implements Sink {
     private static final int MAX_BATCH = 50;
 
     private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback", "abort");
-    // A deferred constraint must fail its own event now, and not the whole claim at the commit.
-    private static final String CHECK_AND_RELEASE = "SAVEPOINT rowpost_check; SET CONSTRAINTS ALL IMMEDIATE;"
-            + " ROLLBACK TO rowpost_check; RELEASE rowpost_event";
-
-    // SET LOCAL outlasts a released savepoint, so one event's context would label the next one's writes.
-    private static final String STATEMENT_THAT_RESTORES_CONTEXT =
-            "SELECT pg_catalog.format('SET LOCAL rowpost.context = %L',"
-                    + " coalesce(pg_catalog.current_setting('rowpost.context', true), ''))";
 
     private final EndingHandler handler;
     private final Consumer<Throwable> onFailure;
@@ -65,9 +55,9 @@ public final class TransactionalSink implements Sink {
     public void deliver(Batch batch) {
         batch.lendSource(connection -> {
             Connection guarded = guard(connection);
-            String finish = CHECK_AND_RELEASE + "; " + restoreContext(connection);
-            try {
-                new HandlerSink(event -> handle(event, batch, connection, guarded, finish), busyKeys).deliver(batch);
+            try (Savepoints savepoints =
+                    new Savepoints(connection, batch.events().size())) {
+                new HandlerSink(event -> handle(event, batch, savepoints, guarded), busyKeys).deliver(batch);
                 return true;
             } catch (ConnectionLost e) {
                 throw (SQLException) Objects.requireNonNull(e.getCause());
@@ -75,45 +65,22 @@ public final class TransactionalSink implements Sink {
         });
     }
 
-    private void handle(Event event, Batch batch, Connection connection, Connection guarded, String finish)
-            throws Exception {
-        executeOrLose(connection, "SAVEPOINT rowpost_event");
+    private void handle(Event event, Batch batch, Savepoints savepoints, Connection guarded) throws Exception {
         List<Consumer<Ending>> afterEnd = new ArrayList<>();
         try {
             handler.handle(event, guarded, afterEnd);
-            execute(connection, finish);
+            savepoints.keepEvent();
             afterEnd.forEach(batch::afterClaim);
         } catch (Throwable e) {
             onFailure.accept(e);
             try {
-                executeOrLose(connection, "ROLLBACK TO rowpost_event; RELEASE rowpost_event");
+                savepoints.undoEvent();
+            } catch (SQLException lost) {
+                throw new ConnectionLost(lost);
             } finally {
                 afterEnd.forEach(action -> action.accept(Ending.ROLLED_BACK));
             }
             throw e;
-        }
-    }
-
-    /** Returns a statement that gives {@code rowpost.context} its present value again. */
-    private static String restoreContext(Connection connection) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery(STATEMENT_THAT_RESTORES_CONTEXT)) {
-            row.next();
-            return row.getString(1);
-        }
-    }
-
-    private static void executeOrLose(Connection connection, String sql) {
-        try {
-            execute(connection, sql);
-        } catch (SQLException e) {
-            throw new ConnectionLost(e);
-        }
-    }
-
-    private static void execute(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
         }
     }
 
