@@ -2,8 +2,11 @@ package dev.rowpost.postgres;
 
 import dev.rowpost.api.TableName;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -35,15 +38,22 @@ public record CatalogTable(
     public record Unique(String name, boolean primary, List<String> columns) {}
 
     private record Head(
-            long oid, long root, String comment, boolean hasInsertTrigger, boolean captured, String partitionKey) {}
+            TableName name,
+            long oid,
+            long root,
+            String comment,
+            boolean hasInsertTrigger,
+            boolean captured,
+            String partitionKey) {}
 
     private static final String HEAD = """
             SELECT c.oid, coalesce(pg_partition_root(c.oid)::oid, c.oid), coalesce(obj_description(c.oid, 'pg_class'), ''),
                    EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND g.tgtype & 7 = 7),
                    EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND g.tgname ~ '^!rowpost_[0-9]'),
-                coalesce(pg_get_partkeydef(c.oid), '')
-            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-            WHERE n.nspname = ?::name AND c.relname = ?::name AND c.relkind IN ('r', 'p', 'm', 'v', 'f')""";
+                coalesce(pg_get_partkeydef(c.oid), ''), w.schema, w.name
+            FROM unnest(?::text[], ?::text[]) w (schema, name) JOIN pg_namespace n ON n.nspname = w.schema::name
+            JOIN pg_class c ON c.relnamespace = n.oid AND c.relname = w.name::name
+            WHERE c.relkind IN ('r', 'p', 'm', 'v', 'f')""";
     private static final String COLUMNS = """
             SELECT a.attnum, a.attname, format_type(a.atttypid, a.atttypmod), format_type(b.oid, -1),
                    coalesce((SELECT o.oprnamespace::regnamespace::text FROM pg_operator o
@@ -56,7 +66,7 @@ public record CatalogTable(
                         WHEN a.attidentity = 'a' THEN 'IDENTITY'
                         WHEN (a.attnotnull OR d.typnotnull) AND NOT a.atthasdef AND a.attidentity = ''
                              AND d.typdefault IS NULL THEN 'REQUIRED'
-                        ELSE 'OPTIONAL' END
+                        ELSE 'OPTIONAL' END, a.attrelid AS table_oid
             FROM pg_attribute a JOIN pg_type d ON d.oid = a.atttypid, LATERAL (
                 WITH RECURSIVE under AS (
                     SELECT d.oid, d.typtype, d.typbasetype, d.typnamespace
@@ -64,14 +74,15 @@ public record CatalogTable(
                     SELECT t.oid, t.typtype, t.typbasetype, t.typnamespace
                     FROM under u JOIN pg_type t ON t.oid = u.typbasetype)
                 SELECT * FROM under WHERE typtype <> 'd') b
-            WHERE a.attrelid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""";
+            WHERE a.attrelid = ANY (?::int8[]::oid[]) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""";
     private static final String UNIQUES = """
             SELECT c.relname, i.indisprimary,
                    ARRAY(SELECT a.attname::text FROM unnest(i.indkey) WITH ORDINALITY k(number, place)
                          JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.number
-                         WHERE k.place <= i.indnkeyatts ORDER BY k.place)
+                         WHERE k.place <= i.indnkeyatts ORDER BY k.place), i.indrelid AS table_oid
             FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid
-            WHERE i.indrelid = ?::oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
+            WHERE i.indrelid = ANY (?::int8[]::oid[]) AND i.indisunique AND i.indisvalid
+              AND i.indpred IS NULL AND i.indexprs IS NULL
             ORDER BY i.indisprimary DESC, c.relname""";
 
     /**
@@ -79,10 +90,18 @@ public record CatalogTable(
      * schemas.
      */
     public static Optional<CatalogTable> find(SqlSession session, TableName name) throws SQLException {
+        return Optional.ofNullable(findAll(session, List.of(name)).get(name));
+    }
+
+    /** The same for any number of tables, in the same three statements. A table that doesn't exist is left out. */
+    public static Map<TableName, CatalogTable> findAll(SqlSession session, List<TableName> names) throws SQLException {
         List<Head> heads = session.query(
                 HEAD,
-                List.of(name.schema(), name.table()),
+                List.of(
+                        names.stream().map(TableName::schema).toArray(String[]::new),
+                        names.stream().map(TableName::table).toArray(String[]::new)),
                 row -> new Head(
+                        new TableName(row.getString(7), row.getString(8)),
                         row.getLong(1),
                         row.getLong(2),
                         row.getString(3),
@@ -90,12 +109,13 @@ public record CatalogTable(
                         row.getBoolean(5),
                         row.getString(6)));
         if (heads.isEmpty()) {
-            return Optional.empty();
+            return Map.of();
         }
-        Head head = heads.get(0);
-        List<CatalogColumn> columns = session.query(
+        long[] oids = heads.stream().mapToLong(Head::oid).toArray();
+        Map<Long, List<CatalogColumn>> columns = byTable(
+                session,
                 COLUMNS,
-                List.of(head.oid()),
+                oids,
                 row -> new CatalogColumn(
                         row.getInt(1),
                         row.getString(2),
@@ -106,20 +126,39 @@ public record CatalogTable(
                         row.getBoolean(7),
                         row.getBoolean(8),
                         CatalogColumn.Fill.valueOf(row.getString(9))));
-        List<Unique> uniques = session.query(
+        Map<Long, List<Unique>> uniques = byTable(
+                session,
                 UNIQUES,
-                List.of(head.oid()),
+                oids,
                 row -> new Unique(row.getString(1), row.getBoolean(2), SqlSession.texts(row, 3)));
-        return Optional.of(new CatalogTable(
-                name,
-                head.oid(),
-                head.partitionKey(),
-                head.root(),
-                head.comment(),
-                head.hasInsertTrigger(),
-                head.captured(),
-                columns,
-                uniques));
+        Map<TableName, CatalogTable> tables = new HashMap<>();
+        for (Head head : heads) {
+            tables.put(
+                    head.name(),
+                    new CatalogTable(
+                            head.name(),
+                            head.oid(),
+                            head.partitionKey(),
+                            head.root(),
+                            head.comment(),
+                            head.hasInsertTrigger(),
+                            head.captured(),
+                            columns.getOrDefault(head.oid(), List.of()),
+                            uniques.getOrDefault(head.oid(), List.of())));
+        }
+        return tables;
+    }
+
+    /** Groups a query's rows by their column {@code table_oid}, and keeps their order. */
+    private static <T> Map<Long, List<T>> byTable(
+            SqlSession session, String sql, long[] oids, SqlSession.Reader<T> reader) throws SQLException {
+        Map<Long, List<T>> groups = new HashMap<>();
+        session.query(
+                sql,
+                List.of(oids),
+                row -> groups.computeIfAbsent(row.getLong("table_oid"), oid -> new ArrayList<>())
+                        .add(reader.read(row)));
+        return groups;
     }
 
     public Optional<CatalogColumn> column(String wanted) {

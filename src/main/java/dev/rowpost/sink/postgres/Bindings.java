@@ -1,5 +1,6 @@
 package dev.rowpost.sink.postgres;
 
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
@@ -10,7 +11,6 @@ import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.TableMap;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,7 +29,11 @@ final class Bindings {
     private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final Duration CREATE_TIME = Duration.ofSeconds(8);
 
-    private record Known(Binding binding, long readAt) {}
+    private record Known(Binding binding, long readAt) {
+        boolean isFresh() {
+            return System.nanoTime() - readAt < FRESH_NANOS;
+        }
+    }
 
     private final TableMap names;
     private final SchemaChanger changer;
@@ -71,18 +75,22 @@ final class Bindings {
         Set<Long> ids = new HashSet<>();
         Set<Table> unchanged = before == null ? Set.of() : Set.copyOf(before);
         boolean afterDdl = before != null && !before.equals(tables);
-        List<Table> toInspect = new ArrayList<>();
+        if (before != null) {
+            // A table may be back at an old version, and then the copy must follow it back.
+            tables.stream().filter(table -> !unchanged.contains(table)).forEach(known::remove);
+        }
+        List<Table> toInspect = tables.stream()
+                .filter(table -> !afterDdl || !known.containsKey(table))
+                .toList();
+        Map<Table, CatalogTable> targets = new HashMap<>();
+        if (afterDdl) {
+            known.forEach((table, last) -> targets.put(table, last.binding().target()));
+        }
+        if (!toInspect.isEmpty()) {
+            targets.putAll(session.read(() -> find(session, toInspect)));
+        }
         for (Table table : tables) {
-            if (before != null && !unchanged.contains(table)) {
-                // The table may be back at an old version, and then the copy must follow it back.
-                known.remove(table);
-            }
-            Optional<CatalogTable> target = Optional.ofNullable(afterDdl ? known.get(table) : null)
-                    .map(last -> last.binding().target());
-            if (target.isEmpty()) {
-                target = session.read(() -> find(session, table));
-                toInspect.add(table);
-            }
+            Optional<CatalogTable> target = Optional.ofNullable(targets.get(table));
             TableName name = target.map(CatalogTable::name).orElseGet(() -> nameToCreate(table));
             TableName other = sources.put(name, table.name());
             if (other != null) {
@@ -95,9 +103,7 @@ final class Bindings {
         copies.retainAll(roots);
         tableIds.addAll(ids);
         tableIds.retainAll(ids);
-        for (Table table : toInspect) {
-            session.read(() -> inspect(session, table));
-        }
+        inspect(session, toInspect);
         checked = tables;
     }
 
@@ -145,6 +151,21 @@ final class Bindings {
                         ? new SchemaPlanner.Step(List.of(), false)
                         : planner(target, table, Optional.empty(), Refusal.NONE).next(Optional.empty()));
         return bind(session, table).orElseThrow(() -> CopyBusyException.beingAltered(table.name()));
+    }
+
+    /** Reads in a few statements what {@link #get} would read for each of these tables in turn. */
+    void prepare(SqlSession session, List<Table> tables, SourceDatabase source) throws SQLException {
+        try {
+            lookAtNew(session, tables, source);
+            inspect(
+                    session,
+                    tables.stream()
+                            .filter(table ->
+                                    known.containsKey(table) && fresh(table).isEmpty())
+                            .toList());
+        } catch (FailureException e) {
+            // The same comes from get, for the table that is at fault.
+        }
     }
 
     /** Alters the copy first if it doesn't fit. */
@@ -252,26 +273,43 @@ final class Bindings {
         known.computeIfPresent(table, (same, last) -> new Known(last.binding(), last.readAt() - FRESH_NANOS));
     }
 
-    private Optional<Binding> bind(SqlSession session, Table table) throws SQLException {
-        Known last = known.get(table);
-        return last != null && System.nanoTime() - last.readAt() < FRESH_NANOS
-                ? Optional.of(last.binding())
-                : session.read(() -> inspect(session, table));
+    private Optional<Binding> fresh(Table table) {
+        return Optional.ofNullable(known.get(table)).filter(Known::isFresh).map(Known::binding);
     }
 
     /** Empty if the copy must be made or changed first. */
-    private Optional<Binding> inspect(SqlSession session, Table table) throws SQLException {
-        Optional<Binding> binding = pair(session, table);
-        TargetChecks.requireWritableDatabase(session);
-        if (!fits(session, table, binding)) {
-            return Optional.empty();
-        }
-        Binding found = binding.orElseThrow();
-        TargetChecks.require(session, found);
-        known.put(table, new Known(found, System.nanoTime()));
-        copies.add(found.target().root());
-        tableIds.add(found.target().oid());
-        return binding;
+    private Optional<Binding> bind(SqlSession session, Table table) throws SQLException {
+        Optional<Binding> cached = fresh(table);
+        return cached.isPresent()
+                ? cached
+                : Optional.ofNullable(inspect(session, List.of(table)).get(table));
+    }
+
+    /** Reads and checks the copies. Returns those that needn't be made or changed first. */
+    private Map<Table, Binding> inspect(SqlSession session, List<Table> tables) throws SQLException {
+        return tables.isEmpty()
+                ? Map.of()
+                : session.read(() -> {
+                    Map<Table, CatalogTable> targets = find(session, tables);
+                    TargetChecks.requireWritableDatabase(session);
+                    Map<Long, Rights> rights = Rights.of(session, targets.values());
+                    Map<Table, Binding> ready = new HashMap<>();
+                    for (Table table : tables) {
+                        Optional<Binding> binding =
+                                Optional.ofNullable(targets.get(table)).map(target -> pair(table, target));
+                        if (fits(session, table, binding)) {
+                            Binding found = binding.orElseThrow();
+                            TargetChecks.require(session, found);
+                            Optional.ofNullable(rights.get(found.target().oid()))
+                                    .ifPresent(granted -> granted.require(found.target()));
+                            known.put(table, new Known(found, System.nanoTime()));
+                            copies.add(found.target().root());
+                            tableIds.add(found.target().oid());
+                            ready.put(table, found);
+                        }
+                    }
+                    return ready;
+                });
     }
 
     /** As far as can be told without asking the source. */
@@ -296,18 +334,33 @@ final class Bindings {
     }
 
     Optional<Binding> pair(SqlSession session, Table table) throws SQLException {
+        return find(session, table).map(target -> pair(table, target));
+    }
+
+    private Binding pair(Table table, CatalogTable target) {
         Known last = known.get(table);
-        return find(session, table).map(target -> Binding.of(table, target, last == null ? null : last.binding()));
+        return Binding.of(table, target, last == null ? null : last.binding());
     }
 
     private Optional<CatalogTable> find(SqlSession session, Table table) throws SQLException {
-        for (TableName name : names.candidates(table)) {
-            Optional<CatalogTable> found = CatalogTable.find(session, name);
-            if (found.isPresent()) {
-                return found;
-            }
+        return Optional.ofNullable(find(session, List.of(table)).get(table));
+    }
+
+    /** Each table's copy is the first of its candidates that exists. */
+    private Map<Table, CatalogTable> find(SqlSession session, List<Table> tables) throws SQLException {
+        Map<TableName, CatalogTable> existing = CatalogTable.findAll(
+                session,
+                tables.stream()
+                        .flatMap(table -> names.candidates(table).stream())
+                        .toList());
+        Map<Table, CatalogTable> found = new HashMap<>();
+        for (Table table : tables) {
+            names.candidates(table).stream()
+                    .filter(existing::containsKey)
+                    .findFirst()
+                    .ifPresent(name -> found.put(table, existing.get(name)));
         }
-        return Optional.empty();
+        return found;
     }
 
     List<TableName> candidates(Table table) {

@@ -6,6 +6,7 @@ import dev.rowpost.api.FailureException;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
+import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
@@ -14,8 +15,11 @@ import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -251,6 +255,8 @@ final class TargetBatch {
     private List<Change> changes(SqlSession session, List<ColumnMapping> mappings) throws SQLException {
         List<Change> changes = new ArrayList<>(size);
         used.clear();
+        Map<TableName, List<ColumnMapping>> byTable = new LinkedHashMap<>();
+        bindings.prepare(session, tables(), source);
         for (int i = 0; i < size; i++) {
             Event event = batch.events().get(i);
             if (event.table() == null) {
@@ -259,13 +265,25 @@ final class TargetBatch {
                         Failures.noRow("an emitted event is no row, and the postgres sink keeps only rows;"
                                 + " emit to a queue with a stream sink"));
             } else if (!oldEvents.isAnswered(i)) {
-                Change change = change(session, i, event, mappings);
+                List<ColumnMapping> ofTable =
+                        byTable.computeIfAbsent(event.table().name(), name -> new ArrayList<>());
+                Change change = change(session, i, event, ofTable);
                 if (change != null) {
                     changes.add(change);
                 }
             }
         }
+        byTable.values().forEach(mappings::addAll);
         return changes;
+    }
+
+    /** The batch's tables, but for the busy ones. They are told apart by identity, since a table's hash reads all its columns. */
+    private List<Table> tables() {
+        Set<Table> tables = Collections.newSetFromMap(new IdentityHashMap<>());
+        batch.events().subList(0, size).forEach(event -> tables.add(event.table()));
+        return tables.stream()
+                .filter(table -> table != null && !busy.containsKey(table))
+                .toList();
     }
 
     /** Null if the event's copy is busy, and the event is put off. */

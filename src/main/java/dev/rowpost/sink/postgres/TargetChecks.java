@@ -23,15 +23,6 @@ import java.util.stream.Stream;
 final class TargetChecks {
     static final String INTEGER = "smallint|integer|bigint";
     static final String TEXT = "text|character varying";
-    private static final String RIGHTS = """
-            SELECT quote_ident(current_user), row_security_active(c.oid),
-                   has_schema_privilege(c.relnamespace, 'USAGE'),
-                   has_any_column_privilege(c.oid, 'SELECT') AND has_any_column_privilege(c.oid, 'INSERT')
-                   AND has_any_column_privilege(c.oid, 'UPDATE') AND has_table_privilege(c.oid, 'DELETE')
-            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-            WHERE n.nspname = ?::name AND c.relname = ?::name""";
-
-    private record Rights(String role, boolean rowSecurity, boolean schema, boolean table) {}
 
     private TargetChecks() {}
 
@@ -63,7 +54,6 @@ final class TargetChecks {
                 throw needsDefault(binding.target(), column.name());
             }
         }
-        requireRights(session, binding.target());
     }
 
     /**
@@ -198,31 +188,5 @@ final class TargetChecks {
 
     private static String withoutSchema(String type) {
         return type.substring(type.lastIndexOf('.') + 1);
-    }
-
-    private static void requireRights(SqlSession session, CatalogTable target) throws SQLException {
-        for (Rights rights : session.query(
-                RIGHTS,
-                List.of(target.name().schema(), target.name().table()),
-                row -> new Rights(row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4)))) {
-            String lead = "the role " + rights.role() + " can't write every row of the target's " + target.name();
-            if (!rights.schema()) {
-                throw Failures.outage(
-                        lead,
-                        "",
-                        "GRANT USAGE ON SCHEMA %s TO %s"
-                                .formatted(Quote.name(target.name().schema()), rights.role()));
-            }
-            if (!rights.table()) {
-                throw Failures.outage(
-                        lead,
-                        "",
-                        "GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %s".formatted(target.sql(), rights.role()));
-            }
-            if (rights.rowSecurity()) {
-                throw Failures.outage(
-                        lead + ", which has row-level security", "Connect as its owner, or as a role with BYPASSRLS");
-            }
-        }
     }
 }
