@@ -105,6 +105,7 @@ CREATE TYPE rowpost._received AS (
 	replayed boolean,
 	reason text,
 	route text,
+	cause text,
 	receipt text
 );
 
@@ -432,7 +433,7 @@ BEGIN
         IF NOT _has_delivered(c, r) THEN
             RETURN false;
         END IF;
-        PERFORM _end_repair(q, c, r), _start_repair(q, c);
+        PERFORM _end_repair(c, r), _start_repair(q, c);
         PERFORM _start_checks(q, verify_every) WHERE verify_every IS NOT NULL;
     END CASE;
     RETURN true;
@@ -698,21 +699,21 @@ END $$;
 
 
 --
--- Name: _backfill_failures(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _backfill_figures(integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._backfill_failures(queue_id integer) RETURNS TABLE(backfill_id bigint, failed bigint)
+CREATE FUNCTION rowpost._backfill_figures(queue_id integer) RETURNS TABLE(backfill_id bigint, failed bigint, waiting bigint)
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
 BEGIN
     IF _may(queue_id, '{monitor,operator,worker,admin}') THEN
         RETURN QUERY EXECUTE format($sql$
-            SELECT backfill_id, count(*) FROM (
-                SELECT backfill_id FROM _parked_%s WHERE status = 'failed'
+            SELECT backfill_id, count(*) FILTER (WHERE status = 'failed'), count(*) FILTER (WHERE status <> 'failed') FROM (
+                SELECT backfill_id, status FROM _parked_%s WHERE status = 'failed' OR NOT replayed
                 UNION ALL
-                SELECT backfill_id FROM _view_failure WHERE capture_id IN (SELECT _views_of(%1$s))
-            ) failures WHERE backfill_id IS NOT NULL GROUP BY 1
+                SELECT backfill_id, 'failed' FROM _view_failure WHERE capture_id IN (SELECT _views_of(%1$s))
+            ) parked WHERE backfill_id IS NOT NULL GROUP BY 1
             $sql$, queue_id);
     END IF;
 END $_$;
@@ -923,10 +924,10 @@ END $$;
 
 
 --
--- Name: _begin_grant(text, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _begin_grant(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._begin_grant(role text, access text, queue text) RETURNS integer
+CREATE FUNCTION rowpost._begin_grant(access text, queue text) RETURNS integer
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
@@ -1410,21 +1411,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17870'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17875'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17870'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17875'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17870'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17875'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17870'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17875'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -1441,7 +1442,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17870", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17870", "name": "public.products", "epoch": "17870 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17875", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17875", "name": "public.products", "epoch": "17875 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1564,21 +1565,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18807'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18806'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18807'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18806'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_10', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18807'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18806'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18807'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_10', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18806'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_10', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_10', 'on', true) END;
     ELSE
@@ -1595,7 +1596,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18807", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "793"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "793"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18806", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18806", "name": "public.visit", "epoch": "18806 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "793"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "793"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1718,8 +1719,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18807, '{"id": 1}');
-            was := _with_former_names(was, 18807, '{"id": 1}');
+            image := _with_former_names(image, 18806, '{"id": 1}');
+            was := _with_former_names(was, 18806, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1793,7 +1794,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 12, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18971", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18971", "name": "public.room", "epoch": "18971 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "799"}}}, "queue_id": 8, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 12, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18969", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18969", "name": "public.room", "epoch": "18969 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "799"}}}, "queue_id": 8, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1936,7 +1937,7 @@ BEGIN
         PERFORM _capture_truncate(3, TG_RELID);
         RETURN NULL;
     END IF;
-    IF NOT '{"17877": true, "17882": true}'::jsonb ? TG_RELID::text THEN
+    IF NOT '{"17882": true, "17887": true}'::jsonb ? TG_RELID::text THEN
         IF TG_OP <> 'DELETE' AND strpos(concat(current_setting('rowpost.noted_3', true)), concat('(', TG_RELID, ')')) = 0 THEN
             PERFORM _note_new_partition(3, TG_RELID, NEW.ctid, NEW.xmin, NEW.cmin);
         END IF;
@@ -1951,7 +1952,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17877", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17877", "name": "public.Stock", "epoch": "17877 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17882", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17882", "name": "public.Stock", "epoch": "17882 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2084,7 +2085,7 @@ BEGIN
         removed := removed;
         added := added;
     ELSE
-        names := _sent_columns(_capture_now('{"id": 4, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18189", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18189", "name": "public.no_key", "epoch": "18189 16571 14", "owner": "10", "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}, "queue_id": 2, "key_kinds": [], "key_names": [], "table_name": "no_key", "captured_by": "postgres", "schema_name": "public", "known_columns": ["word"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID, @ image), @ image);
+        names := _sent_columns(_capture_now('{"id": 4, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18192", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18192", "name": "public.no_key", "epoch": "18192 16571 14", "owner": "10", "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}, "queue_id": 2, "key_kinds": [], "key_names": [], "table_name": "no_key", "captured_by": "postgres", "schema_name": "public", "known_columns": ["word"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID, @ image), @ image);
         removed := removed & names;
         added := added & names;
     END IF;
@@ -2163,8 +2164,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18197, '{"id": 1}');
-            was := _with_former_names(was, 18197, '{"id": 1}');
+            image := _with_former_names(image, 18200, '{"id": 1}');
+            was := _with_former_names(was, 18200, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -2182,8 +2183,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18204, '{"id": 1}');
-            was := _with_former_names(was, 18204, '{"id": 1}');
+            image := _with_former_names(image, 18207, '{"id": 1}');
+            was := _with_former_names(was, 18207, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -2201,8 +2202,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 18216, '{"about": 1}');
-            was := _with_former_names(was, 18216, '{"about": 1}');
+            image := _with_former_names(image, 18219, '{"about": 1}');
+            was := _with_former_names(was, 18219, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -2276,7 +2277,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18360", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18360", "name": "public.orders", "epoch": "18360 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18362", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18362", "name": "public.orders", "epoch": "18362 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2429,7 +2430,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18501", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18501", "name": "shop.item", "epoch": "18501 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18502", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18502", "name": "shop.item", "epoch": "18502 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2595,21 +2596,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18815'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18814'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18815'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18814'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_9', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_9', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18815'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('18814'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_9', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18815'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_9', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18814'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_9', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_9', 'on', true) END;
     ELSE
@@ -2626,7 +2627,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 9, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18815", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18815", "name": "public.guest", "epoch": "18815 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "793"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 9, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18814", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18814", "name": "public.guest", "epoch": "18814 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "793"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -4408,12 +4409,11 @@ BEGIN
         CREATE INDEX ON _pending_%1$s (part, abs(lane), id);
         CREATE TABLE rowpost._parked_%1$s (LIKE _parked INCLUDING DEFAULTS INCLUDING CONSTRAINTS, PRIMARY KEY (id));
         CREATE INDEX ON _parked_%1$s (key_hash, id);
-        CREATE INDEX ON _parked_%1$s (lane, key_hash);
-        CREATE INDEX ON _parked_%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
+        CREATE INDEX ON _parked_%1$s (lane, next_attempt_at, id);
         CREATE INDEX ON _parked_%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');
         CREATE INDEX ON _parked_%1$s (key_hash) WHERE status = 'leased';
-        CREATE INDEX ON _parked_%1$s (key_hash) WHERE reason IN ('behind_key', 'replay');
+        CREATE INDEX ON _parked_%1$s (key_hash) WHERE reason = 'behind_key';
         CREATE TABLE rowpost._scheduled_%1$s (LIKE _scheduled INCLUDING DEFAULTS, PRIMARY KEY (id))
             WITH (autovacuum_vacuum_scale_factor = 0.02, vacuum_truncate = off);
         CREATE INDEX ON _scheduled_%1$s (lane, deliver_at, id);
@@ -5666,7 +5666,7 @@ DECLARE
     q constant _queue := _queue_for(queue, '{worker}');
 BEGIN
     DELETE FROM _cut WHERE queue_id = q.id AND last_id = (SELECT min(last_id) FROM _cut WHERE queue_id = q.id) AND NOT is_open;
-    IF EXISTS (SELECT FROM _cut WHERE queue_id = q.id AND NOT is_open) THEN
+    IF FOUND THEN
         PERFORM _join_cuts(queue, size);
     ELSE
         UPDATE _cut SET last_id = greatest(last_id, pg_sequence_last_value('_event_id') + size), txid = txid_current() WHERE queue_id = q.id;
@@ -5734,10 +5734,10 @@ END $_$;
 
 
 --
--- Name: _end_repair(rowpost._queue, rowpost._capture, rowpost._repair); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _end_repair(rowpost._capture, rowpost._repair); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._end_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair) RETURNS void
+CREATE FUNCTION rowpost._end_repair(c rowpost._capture, r rowpost._repair) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
@@ -6813,21 +6813,22 @@ DECLARE
     branches constant text := $sql$
         SELECT %1$s AS queue_id, %2$L::text AS queue, 'pending' AS status, %4$s, 0 AS attempts, NULL::text AS last_error,
             NULL::timestamptz AS next_attempt_at, NULL::timestamptz AS processed_at, backfill_id, context,
-            false AS replayed, NULL::text AS reason, NULL::text AS route
+            false AS replayed, NULL::text AS reason, NULL::text AS route, NULL::text AS cause
         FROM _pending%3$s
         UNION ALL
         SELECT %1$s, %2$L, status, %4$s, attempts, last_error, CASE WHEN status <> 'pending' THEN coalesce(next_attempt_at, lease_ends_at) END, NULL,
-            backfill_id, context, replayed, reason, route
+            backfill_id, context, replayed, reason, route, cause
         FROM _parked%3$s
         UNION ALL
-        SELECT %1$s, %2$L, 'scheduled', %4$s, 0, NULL, deliver_at, NULL, NULL, context, false, NULL, NULL FROM _scheduled%3$s WHERE deliver_at > now()
+        SELECT %1$s, %2$L, 'scheduled', %4$s, 0, NULL, deliver_at, NULL, NULL, context, false, NULL, NULL, NULL FROM _scheduled%3$s WHERE deliver_at > now()
         UNION ALL
-        SELECT %1$s, %2$L, 'pending', %4$s, 0, NULL, NULL, NULL, NULL, context, false, NULL, NULL FROM _scheduled%3$s WHERE deliver_at <= now()
+        SELECT %1$s, %2$L, 'pending', %4$s, 0, NULL, NULL, NULL, NULL, context, false, NULL, NULL, NULL FROM _scheduled%3$s WHERE deliver_at <= now()
         UNION ALL
-        SELECT %1$s, %2$L, 'failed', %4$s, 1, last_error, NULL, NULL, NULL, NULL, false, 'rejected', NULL FROM (
+        SELECT %1$s, %2$L, 'failed', %4$s, 1, last_error, NULL, NULL, NULL, NULL, false, 'rejected', NULL, cause FROM (
             -- A document that a view couldn't build has a key and no image.
             SELECT f.id, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char" AS op,
-                capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at, last_error
+                capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at, last_error,
+                'an error in ' || CASE WHEN link_id IS NULL THEN 'the view' ELSE 'a link' END AS cause
             FROM _view_failure f JOIN _capture c ON c.id = f.capture_id WHERE c.queue_id = %1$s
         ) unbuilt
         UNION ALL
@@ -6844,7 +6845,7 @@ BEGIN
     EXECUTE (
         SELECT 'CREATE OR REPLACE VIEW rowpost._all_events AS ' || string_agg(
             format(branches, id, name, suffix, 'id, op, capture_id, key, image, was, txid, captured_at',
-                'attempts, last_error, NULL, processed_at, backfill_id, context, replayed, NULL, route'),
+                'attempts, last_error, NULL, processed_at, backfill_id, context, replayed, NULL, route, NULL'),
             'UNION ALL' ORDER BY id)
         FROM (
             SELECT id, name, '_' || id FROM _queue
@@ -8709,6 +8710,45 @@ END $$;
 
 
 --
+-- Name: _list_problems(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._list_problems() RETURNS TABLE(severity text, queue text, problem text, fix text, next_step text, alternative text)
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    q _queue;
+BEGIN
+    IF to_regtype('rowpost._image') IS NULL THEN
+        RETURN QUERY VALUES ('error', NULL, 'the extension hstore was dropped, and with it the data of all events, so captured writes and emit fail',
+            'DROP SCHEMA rowpost CASCADE; -- then run rowpost migrate, and create the queues and captures again', NULL, NULL);
+        RETURN;
+    END IF;
+    FOR q IN SELECT * FROM _queue WHERE _may(id, '{monitor,operator,worker,admin}') ORDER BY name LOOP
+        RETURN QUERY
+        SELECT p.severity, q.name, p.problem, p.fix, p.next_step, p.alternative FROM (
+            SELECT * FROM _problems_of_queue(q)
+            UNION ALL
+            SELECT found.*, NULL, NULL FROM _views_of(q.id) capture JOIN _capture c ON c.id = capture, _problems_of_view(q, c) found
+            UNION ALL
+            SELECT * FROM _problems_of_endpoints(q)
+            UNION ALL
+            SELECT *, NULL, NULL FROM _problems_of_schemas(q)
+            UNION ALL
+            SELECT *, NULL, NULL FROM _problems_of_sequences(q)
+            UNION ALL
+            SELECT found.*, NULL, NULL FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
+            UNION ALL
+            SELECT * FROM _problems_of_copies(q)
+        ) p ORDER BY array_position('{error,warning}', p.severity);
+    END LOOP;
+    RETURN QUERY SELECT p.severity, NULL, p.problem, p.fix, NULL, NULL FROM _problems_of_publications() p;
+END $$;
+
+
+--
 -- Name: _load_begin(text, bigint, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -9137,6 +9177,7 @@ CREATE FUNCTION rowpost._mark_received(queue_id integer, condition text, receipt
 DECLARE
     lanes smallint[] := ARRAY(SELECT DISTINCT split_part(unnest(receipts), '-', 3));
     hashes bigint[];
+    replaying boolean;
     any_held boolean;
 BEGIN
     EXECUTE format('SELECT ARRAY(SELECT lane FROM _lane_%s WHERE lane = ANY ($1) FOR UPDATE SKIP LOCKED)', queue_id) INTO lanes USING lanes;
@@ -9144,7 +9185,8 @@ BEGIN
         RETURN 0;
     END IF;
     condition := format('%s AND lane + 0 = ANY (%L)', condition, lanes);
-    IF EXISTS (SELECT FROM _replay r WHERE r.queue_id = _mark_received.queue_id) THEN
+    replaying := EXISTS (SELECT FROM _replay r WHERE r.queue_id = _mark_received.queue_id);
+    IF replaying THEN
         -- A replay has put older events before it. It is sent again after those, so that its key doesn't end at an old value.
         EXECUTE format($sql$
             WITH held AS (
@@ -9158,9 +9200,9 @@ BEGIN
     hashes := hashes || _end_parked(queue_id, quote_literal('p'), condition, receipts);
     -- Mostly no key holds an event, and one pass over a small index shows that.
     EXECUTE format($sql$
-        SELECT true FROM _parked_%s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND reason IN ('behind_key', 'replay') LIMIT 1
+        SELECT true FROM _parked_%s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND reason = 'behind_key' LIMIT 1
         $sql$, queue_id) INTO any_held USING hashes;
-    IF any_held THEN
+    IF any_held OR replaying THEN
         PERFORM _release(queue_id, hashes, 1, per_listing => 1), _touch_lanes(queue_id, lanes);
     END IF;
     RETURN cardinality(hashes);
@@ -9320,6 +9362,25 @@ BEGIN
     INSERT INTO _stale (id, captured_at, part, capture_id, op, is_bulk, lane, size, keys)
     SELECT min(id), min(captured_at), current_part, c.id, 'u', is_bulk, lane, count(*), array_agg(key) FROM firsts GROUP BY is_bulk, lane, joined;
 END $$;
+
+
+--
+-- Name: _micros_until_due(text, text, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._micros_until_due(events text, due_at text, lanes integer) RETURNS bigint
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    earliest timestamptz;
+BEGIN
+    EXECUTE format($sql$
+        SELECT min((SELECT %2$I FROM %1$I WHERE lane = number AND %2$I IS NOT NULL ORDER BY %2$I LIMIT 1)) FROM generate_series(0, $1 - 1) number
+        $sql$, events, due_at) INTO earliest USING lanes;
+    -- Infinite times can't be subtracted.
+    RETURN extract(epoch FROM greatest(earliest, statement_timestamp()) - statement_timestamp()) * 1e6;
+END $_$;
 
 
 --
@@ -10723,6 +10784,27 @@ END $$;
 
 
 --
+-- Name: _obstacle_to_delivery(rowpost._queue, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._obstacle_to_delivery(q rowpost._queue, is_all_unbuilt boolean) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    IF pg_is_in_recovery() THEN
+        RETURN 'This server is a standby, and workers must connect to its primary.';
+    ELSIF is_all_unbuilt AND EXISTS (
+            SELECT FROM _views_of(q.id) capture JOIN _capture c ON c.id = capture JOIN _view v ON v.capture_id = c.id
+            WHERE v.last_error IS NOT NULL OR NOT EXISTS (SELECT FROM pg_class WHERE oid = (_followed(c)).source)
+                OR EXISTS (SELECT FROM _link l WHERE l.capture_id = c.id AND l.last_error IS NOT NULL)) THEN
+        RETURN 'It waits for a view that was dropped or can''t be run.';
+    END IF;
+    RETURN NULL;
+END $$;
+
+
+--
 -- Name: _oldest_pending(integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -11026,8 +11108,9 @@ BEGIN
             SELECT id, reason FROM _parked_%1$s WHERE key_hash BETWEEN hash AND hash AND id NOT IN (SELECT unnest($2))
             ORDER BY key_hash, id LIMIT 1
         ) first
-        -- Mostly none is parked, and one pass over the index finds that out far sooner than a search for each key.
-        WHERE (SELECT key_hash FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) ORDER BY key_hash LIMIT 1) IS NOT NULL
+        -- Mostly no other is parked, and one pass over the index finds that out far sooner than a search for each key.
+        WHERE (SELECT key_hash FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND id NOT IN (SELECT unnest($2))
+            ORDER BY key_hash LIMIT 1) IS NOT NULL
         $sql$ END, queue_id) USING hashes, claimed;
 END $_$;
 
@@ -11282,9 +11365,14 @@ BEGIN
         ('{worker}', '{maintain,_maintain,_has_consumers,_touch_lanes,_timer_step,_make_due}'),
         ('{consumer}', '{receive,ack,nack,extend_lease}'),
         ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,repairs,problems,
-            _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
-        ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
+            _queues_for,_queue_figures,_backfill_figures,_list_problems,_capture_is_whole}'),
+        ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
             _load_begin,_load_rows,_load_refuse_row,_undelivered_among,_query_view,_view_parts,_view_range_end,_image_of,_send_utf8,_is_portable}'),
+        ('{admin,operator,worker}', '{_verify_start,_verify_clear,_verify_stop_delivery,_verify_reading,_verify_whole,_verify_digest_sql,
+            _verify_next,_verify_digest,_verify_rows,_verify_find,_verify_absent,_verify_undelivered,_verify_pending,
+            _verify_view_next,_verify_view_digest,_verify_view_rows,_verify_view_find,_verify_view_absent,_verify_view_undelivered,
+            _verify_view_pending,_verify_view_keys,_verify_view_look_up,_verify_view_unlinked,
+            _verify_has_events,_verify_changed_keys,_verify_versions,_verify_row_sum,_verify_sum_changes}'),
         ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,accept_copy,confirm_repair,cancel_repair,
             _backfill_sources,_start_backfill,_filter_condition,replay,cancel_replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
@@ -11297,7 +11385,7 @@ BEGIN
             _waits_for_route,_schedule_probe,_advance_routes,_restore_probes,_try_lock_lanes,_note_marked,_reset_crashes,
             _load_plan,_load_end,_lock_repair,_may_repair_whole,_save_whole,_fail_backfill,_cancel_refused_rows,
             _end_leases,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_from_utf8,
-            _backfilling_queues,_unbuilt_queues,_repairing_queues,_is_repairing_rows,_awaits_acceptance,_next_repair_range,
+            _backfilling_queues,_micros_until_due,_unbuilt_queues,_repairing_queues,_is_repairing_rows,_awaits_acceptance,_next_repair_range,
             _start_repairs,_repair_step,_save_alter,_save_extra_keys,_save_differences,_save_overwrite,_fail_repair_step,_spend_check_time,
             _register_producer,_lock_producer,_retire_producer,_retired_producers,_remove_producers,
             _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_merge_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
@@ -11325,7 +11413,7 @@ BEGIN
     )
     SELECT level, NULL::integer, o.object, o.privilege, o.name = '_subscribers'
     FROM shared s CROSS JOIN unnest(s.levels) level CROSS JOIN unnest(s.names) listed
-    JOIN objects o ON listed = CASE WHEN starts_with(o.name, '_verify') THEN '_verify%' ELSE o.name::text END COLLATE "C"
+    JOIN objects o ON listed = o.name::text COLLATE "C"
     UNION ALL
     SELECT level, NULL, 'SCHEMA rowpost', 'USAGE', false FROM unnest('{admin,operator,worker,monitor,emitter,consumer}'::text[]) level
     UNION ALL
@@ -11398,45 +11486,6 @@ BEGIN
             'To leave them out for good, run only its first call', _source_name(c), left(string_agg(quote_ident(name), ', '), 1000)),
         leave_out || ' ' || _capture_fix(q, c, c.source)
     FROM unnest(c.except_columns) name HAVING count(*) > 0;
-END $$;
-
-
---
--- Name: _problems(); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._problems() RETURNS TABLE(severity text, queue text, problem text, fix text)
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    SET jit TO 'off'
-    AS $$
-DECLARE
-    q _queue;
-BEGIN
-    IF to_regtype('rowpost._image') IS NULL THEN
-        RETURN QUERY VALUES ('error', NULL, 'the extension hstore was dropped, and with it the data of all events, so captured writes and emit fail',
-            'DROP SCHEMA rowpost CASCADE; -- then run rowpost migrate, and create the queues and captures again');
-        RETURN;
-    END IF;
-    FOR q IN SELECT * FROM _queue WHERE _may(id, '{monitor,operator,worker,admin}') ORDER BY name LOOP
-        RETURN QUERY
-        SELECT p.severity, q.name, p.problem, p.fix FROM (
-            SELECT * FROM _problems_of_queue(q)
-            UNION ALL
-            SELECT found.* FROM _views_of(q.id) capture JOIN _capture c ON c.id = capture, _problems_of_view(q, c) found
-            UNION ALL
-            SELECT * FROM _problems_of_endpoints(q)
-            UNION ALL
-            SELECT * FROM _problems_of_schemas(q)
-            UNION ALL
-            SELECT * FROM _problems_of_sequences(q)
-            UNION ALL
-            SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
-            UNION ALL
-            SELECT * FROM _problems_of_copies(q)
-        ) p ORDER BY array_position('{error,warning}', p.severity);
-    END LOOP;
-    RETURN QUERY SELECT p.severity, NULL, p.problem, p.fix FROM _problems_of_publications() p;
 END $$;
 
 
@@ -11531,7 +11580,7 @@ END $$;
 -- Name: _problems_of_copies(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._problems_of_copies(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text)
+CREATE FUNCTION rowpost._problems_of_copies(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text, next_step text, alternative text)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
@@ -11540,34 +11589,35 @@ BEGIN
     SELECT 'error', format('the %s table %s waits, because the target has a table of that name with rows. The fix lets the sink overwrite '
             'them. To keep them, rename that table first, or call rowpost.uncapture instead',
             CASE WHEN is_renamed THEN 'renamed' ELSE 'new' END, _source_name(c)),
-        format('SELECT rowpost.accept_copy(%L, %L);', q.name, c.source)
+        format('SELECT rowpost.accept_copy(%L, %L);', q.name, c.source), NULL, NULL
     FROM _new_copy JOIN _capture c ON c.id = capture_id WHERE is_held AND c.queue_id = q.id AND c.active;
     RETURN QUERY
     SELECT 'warning', format('%s is no longer captured, and its events still wait, because the target has a table of that name with rows. '
             'The fix discards them', _source_name(c)),
         format('SELECT rowpost.discard(%1$L, ARRAY(SELECT id FROM rowpost.events WHERE queue = %1$L AND source = %2$L AND status IN (''retrying'', ''held'')));',
-            q.name, _source_name(c))
+            q.name, _source_name(c)), NULL, NULL
     FROM _new_copy n JOIN _capture c ON c.id = n.capture_id
     WHERE n.is_held AND c.queue_id = q.id AND NOT c.active AND _has_parked_events(c);
     RETURN QUERY
-    SELECT p.severity, format(p.problem, VARIADIC _source_name(c) || p.details), p.fix
+    SELECT p.severity, format(p.problem, VARIADIC _source_name(c) || p.details), p.fix, NULL, p.alternative
     FROM _copy_state s JOIN _capture c ON c.id = s.capture_id JOIN pg_class t ON t.oid = c.source
     LEFT JOIN _repair r ON r.capture_id = c.id AND r.state IN ('running', 'waiting'),
         format('rowpost verify %s %s', _shell_word(q.name), _shell_word(c.source::text)) verify, LATERAL (VALUES
         (r.state = 'waiting', 'error', ARRAY[r.rows_withheld::text, r.rows_in_copy::text,
                 r.cause || CASE WHEN s.unlisted_extra THEN '; some may be left from a restore, a failover or a cancelled repair' ELSE '' END],
             'the repair of %s waits for an operator, because it would delete %s of the copy''s %s rows (%s). The fix deletes them. '
-            'To keep them, call rowpost.cancel_repair instead', format('SELECT rowpost.confirm_repair(%L, %L);', q.name, c.source)),
+            'To keep them, call rowpost.cancel_repair instead', format('SELECT rowpost.confirm_repair(%L, %L);', q.name, c.source),
+            format('SELECT rowpost.cancel_repair(%L, %L);', q.name, c.source)),
         (r.failures > 1, 'warning', ARRAY[CASE r.kind WHEN 'repair' THEN 'repair' ELSE 'check' END, r.last_error],
-            'the %2$s of %1$s fails, and is tried again: %3$s', verify || ' --repair'),
+            'the %2$s of %1$s fails, and is tried again: %3$s', verify || ' --repair', NULL),
         (s.rows_different > 0, 'warning', ARRAY[s.rows_different::text, CASE WHEN q.repair <> 'off' THEN ', which a repair didn''t mend' END],
-            'the last check of the copy of %s found %s missing or different row(s)%s', verify || CASE q.repair WHEN 'off' THEN ' --repair' ELSE '' END),
+            'the last check of the copy of %s found %s missing or different row(s)%s', verify || CASE q.repair WHEN 'off' THEN ' --repair' ELSE '' END, NULL),
         (s.rows_extra > 0 AND NOT _has_key(c), 'warning', ARRAY[s.rows_extra::text],
-            'the copy of %s has %s extra row(s). The table has no key, so workers repair none of its rows meanwhile. The fix deletes them', verify || ' --repair'),
+            'the copy of %s has %s extra row(s). The table has no key, so workers repair none of its rows meanwhile. The fix deletes them', verify || ' --repair', NULL),
         (s.rows_extra > 0 AND q.repair <> 'keep_extra' AND _has_key(c), 'warning', ARRAY[s.rows_extra::text],
             'the copy of %s has %s extra row(s), with no known cause. The fix deletes them. To keep such rows, set the queue''s repair to keep_extra',
-            verify || ' --repair')
-    ) p (applies, severity, details, problem, fix)
+            verify || ' --repair', NULL)
+    ) p (applies, severity, details, problem, fix, alternative)
     WHERE c.queue_id = q.id AND c.active AND q.sink_is_copy AND (r.id IS NOT NULL OR s.rows_different + s.rows_extra > 0) AND p.applies;
 END $_$;
 
@@ -11576,7 +11626,7 @@ END $_$;
 -- Name: _problems_of_endpoints(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._problems_of_endpoints(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text)
+CREATE FUNCTION rowpost._problems_of_endpoints(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text, next_step text, alternative text)
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
@@ -11586,7 +11636,10 @@ BEGIN
     SELECT 'warning', format('%s %s', CASE count(*) WHEN 1 THEN '1 endpoint is' ELSE count(*) || ' endpoints are' END,
             CASE state WHEN 'failing' THEN 'failing. Tell the customer, or correct the URL with rowpost.set_endpoint.'
                 ELSE 'disabled. Events are kept as failed until rowpost.enable_endpoint or rowpost.drop_endpoint is called.' END),
-        format('SELECT route, waiting, failing_since, last_error FROM rowpost.endpoints WHERE queue = %L AND state = %L;', q.name, state)
+        format('SELECT route, waiting, failing_since, last_error FROM rowpost.endpoints WHERE queue = %L AND state = %L;', q.name, state),
+        -- A failing endpoint is tried again by itself.
+        CASE state WHEN 'disabled' THEN format('SELECT route, rowpost.enable_endpoint(queue, route) FROM rowpost.endpoints '
+            'WHERE queue = %L AND state = ''disabled'';', q.name) END, NULL
     FROM _endpoint_state WHERE queue_id = q.id AND state <> 'active' GROUP BY state ORDER BY state;
 END $$;
 
@@ -11595,7 +11648,7 @@ END $$;
 -- Name: _problems_of_events(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._problems_of_events(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text)
+CREATE FUNCTION rowpost._problems_of_events(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text, next_step text, alternative text)
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
@@ -11604,11 +11657,13 @@ DECLARE
     most constant integer := 5000;
     wanted text;
     g record;
+    of_group text;
 BEGIN
     -- During an outage, its own row has the cause of the retries.
     FOREACH wanted IN ARRAY CASE WHEN q.outage IS NULL THEN '{failed,retrying}' ELSE '{failed}' END::text[] LOOP
         FOR g IN EXECUTE format($sql$
-            SELECT (SELECT _source_name(c) FROM _capture c WHERE c.id = capture_id) AS source, cause, advice, fix,
+            SELECT (SELECT _source_name(c) FROM _capture c WHERE c.id = capture_id) AS source, cause,
+                (array_agg(advice ORDER BY fix IS NULL, id))[1] AS advice, (array_agg(fix ORDER BY fix IS NULL, id))[1] AS fix,
                 bool_or(is_change) AND capture_id NOT IN (SELECT _views_of(%1$s)) AS is_of_table,
                 count(*) AS events, min(id) AS id, sum(count(*)) OVER () = $2 AS is_cut
             FROM (
@@ -11622,20 +11677,23 @@ BEGIN
                     'Correct the source row, or change the ' || CASE WHEN link_id IS NULL THEN 'view' ELSE 'link' END, NULL, false
                 FROM _view_failure WHERE $1 = 'failed' AND capture_id IN (SELECT _views_of(%1$s))
                 ORDER BY id LIMIT $2
-            ) oldest GROUP BY capture_id, cause, advice, fix ORDER BY events DESC, min(id) LIMIT 10
+            ) oldest GROUP BY capture_id, cause ORDER BY events DESC, min(id) LIMIT 10
         $sql$, q.id) USING wanted, most, _is_backfilling(q.id)
         LOOP
             severity := CASE WHEN wanted = 'failed' OR g.fix IS NOT NULL THEN 'error' ELSE 'warning' END;
-            problem := format('%s%s %s %s with %s (event %s)%s. %s%s.', CASE WHEN g.is_cut THEN 'at least ' END, g.events,
+            problem := format('%s%s %s %s with %s (event %s)%s. %s.', CASE WHEN g.is_cut THEN 'at least ' END, g.events,
                 coalesce(CASE g.events WHEN 1 THEN 'event of ' ELSE 'events of ' END || g.source,
                     CASE g.events WHEN 1 THEN 'emitted event' ELSE 'emitted events' END),
                 CASE WHEN wanted = 'failed' THEN CASE g.events WHEN 1 THEN 'has' ELSE 'have' END || ' failed'
                      ELSE CASE g.events WHEN 1 THEN 'is' ELSE 'are' END || ' retrying' END,
                 g.cause, g.id, CASE WHEN q.sink_keeps_transactions AND g.is_of_table THEN ', so a transaction is incomplete in the copy' END,
-                coalesce(nullif(g.advice, ''), 'Read the error'),
-                CASE WHEN wanted = 'failed' AND g.fix IS NULL THEN '; then run rowpost requeue ' || _shell_word(q.name) END);
-            fix := coalesce(g.fix || format(';  -- in the target; then in the source: SELECT rowpost.requeue(%L);', q.name),
+                coalesce(nullif(g.advice, ''), 'Read the error'));
+            fix := coalesce(g.fix || ';  -- in the target',
                 format('SELECT key, last_error FROM rowpost.events WHERE queue = %L AND status = %L AND id = %s;', q.name, wanted, g.id));
+            of_group := format('FROM rowpost.events WHERE queue = %L AND status = %L AND %s AND %s;', q.name, wanted,
+                coalesce('source = ' || quote_literal(g.source), 'op = ''m'''), coalesce('cause = ' || quote_literal(g.cause), 'cause IS NULL'));
+            next_step := format('SELECT rowpost.requeue(%L, array_agg(id)) %s', q.name, of_group);
+            alternative := CASE wanted WHEN 'failed' THEN format('SELECT rowpost.discard(%L, array_agg(id)) %s', q.name, of_group) END;
             RETURN NEXT;
         END LOOP;
     END LOOP;
@@ -11707,7 +11765,7 @@ END $$;
 -- Name: _problems_of_queue(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._problems_of_queue(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text)
+CREATE FUNCTION rowpost._problems_of_queue(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text, next_step text, alternative text)
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET "IntervalStyle" TO 'postgres'
@@ -11718,35 +11776,38 @@ DECLARE
     has_consumers constant boolean := _has_consumers(q.id);
     stalled constant boolean := greatest(pg_sequence_last_value(('_moved_' || q.id)::regclass),
         pg_sequence_last_value(('_received_' || q.id)::regclass), 0) < _epoch_seconds() - 30;
+    obstacle text;
 BEGIN
     IF q.paused THEN
         RETURN QUERY VALUES ('warning', format('the queue is paused, with %s events pending', n.pending),
-            format('SELECT rowpost.resume(%L);', q.name));
+            format('SELECT rowpost.resume(%L);', q.name), NULL, NULL);
     ELSIF q.outage IS NOT NULL THEN
         RETURN QUERY VALUES ('error',
             format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
-            coalesce(q.outage_fix || ';  -- in the target', 'rowpost doctor'));
+            q.outage_fix || ';  -- in the target', NULL, NULL);
     ELSIF age > '30 s' AND stalled AND has_consumers THEN
-        RETURN QUERY VALUES ('error', format('no consumer receives the backlog of %s events; the oldest has waited %s', n.pending, age), NULL);
+        RETURN QUERY VALUES ('error', format('no consumer receives the backlog of %s events; the oldest has waited %s', n.pending, age), NULL, NULL, NULL);
     ELSIF age > '30 s' AND stalled AND n.applying IS NULL THEN
-        RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
-            format('rowpost run --queue %s', _shell_word(q.name)));
+        obstacle := _obstacle_to_delivery(q, n.pending = n.unbuilt);
+        RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s%s', n.pending, age, '. ' || obstacle),
+            CASE WHEN obstacle IS NULL THEN format('rowpost run --queue %s', _shell_word(q.name)) END, NULL, NULL);
     ELSIF age > '10 min' THEN
         RETURN QUERY VALUES ('warning', format('the backlog is %s events, and the oldest has waited %s. %s.', n.pending, age,
             CASE WHEN q.sink_keeps_transactions THEN 'Split the tables among several queues, or raise the rate_limit'
                 WHEN has_consumers THEN 'Add consumers, or raise their max_events'
-                ELSE 'Add workers or threads, or raise the sink''s concurrency or the rate_limit' END), NULL);
+                ELSE 'Add workers or threads, or raise the sink''s concurrency or the rate_limit' END), NULL, NULL, NULL);
     END IF;
 
     IF has_consumers AND coalesce(pg_sequence_last_value(('_tidied_' || q.id)::regclass), 0) < _epoch_seconds() - 600 THEN
         RETURN QUERY VALUES ('warning', 'nobody maintains the queue, so its tables grow and receive gets slower. Run the fix every few seconds.',
-            'CALL rowpost.maintain();');
+            'CALL rowpost.maintain();', NULL, NULL);
     END IF;
 
     IF n.awaiting_route > 0 THEN
         RETURN QUERY EXECUTE format($sql$
             SELECT 'warning'::text, format('%%s for a route that is down, the oldest with %%s. %%s.',
-                CASE $1 WHEN 1 THEN '1 key waits' ELSE $1 || ' keys wait' END, cause, coalesce(nullif(advice, ''), 'Read the error')), $2
+                CASE $1 WHEN 1 THEN '1 key waits' ELSE $1 || ' keys wait' END, cause, coalesce(nullif(advice, ''), 'Read the error')), $2,
+                NULL::text, NULL::text
             FROM _parked_%s WHERE reason = 'route_down' ORDER BY id LIMIT 1
         $sql$, q.id) USING n.awaiting_route, format(
             'SELECT route, count(*), min(last_error) FROM rowpost.events WHERE queue = %L AND status = ''retrying'' AND reason = ''route_down'' GROUP BY 1;',
@@ -11765,7 +11826,7 @@ BEGIN
     )
     SELECT 'warning', format('%s keeps %s of old segments from being freed',
             coalesce('the transaction of process ' || b.pid, 'a prepared transaction'), pg_size_pretty(sum(old.bytes))),
-        CASE WHEN b.pid IS NULL THEN 'SELECT * FROM pg_prepared_xacts;' ELSE format('SELECT pg_terminate_backend(%s);', b.pid) END
+        CASE WHEN b.pid IS NULL THEN 'SELECT * FROM pg_prepared_xacts;' ELSE format('SELECT pg_terminate_backend(%s);', b.pid) END, NULL, NULL
     FROM (SELECT DISTINCT relation, pid FROM _blockers(ARRAY(SELECT relation FROM old))) b JOIN old ON old.relation = b.relation
     WHERE NOT EXISTS (SELECT FROM _claims_in_progress() c WHERE c.pid = b.pid)
     GROUP BY b.pid;
@@ -13277,37 +13338,44 @@ CREATE FUNCTION rowpost._replay_step(queue text, chunk integer, one_lane boolean
     SET enable_sort TO 'off'
     AS $_$
 DECLARE
-    q _queue := _queue_for(queue, '{worker,consumer}');
-    lanes smallint[] := ARRAY(SELECT generate_series(0, q.lanes - 1));
+    q constant _queue := _queue_for(queue, '{worker,consumer}');
+    per_lane_of_large_chunk constant integer := 2500;
+    unreleased constant text := format($sql$
+        FROM _parked_%s WHERE lane = number AND next_attempt_at IS NULL AND reason = 'replay' AND key_hash NOT IN (%s)
+        ORDER BY next_attempt_at, id$sql$, q.id, _leased_keys_sql(q.id));
+    lanes smallint[];
+    most_lanes integer;
+    per_lane integer;
     changed bigint;
 BEGIN
     IF q.paused OR NOT EXISTS (SELECT FROM _replay WHERE queue_id = q.id) THEN
         RETURN false;
-    ELSIF NOT pg_try_advisory_xact_lock('_replay_step'::regproc::oid::bigint << 31 | q.id) THEN
-        RETURN false;
     END IF;
-    EXECUTE format($sql$
-        SELECT count(*) FILTER (WHERE replayed) FROM (
-            SELECT replayed FROM _parked_%s WHERE lane = ANY ($2) AND next_attempt_at <= now() ORDER BY lane, next_attempt_at LIMIT 4 * $1) due
-        $sql$, q.id) INTO changed USING chunk, lanes;
-    IF changed >= chunk THEN
-        RETURN false;
-    ELSIF one_lane THEN
-        EXECUTE format($sql$SELECT ARRAY(SELECT lane FROM _parked_%s WHERE reason = 'replay' AND key_hash NOT IN (%s) ORDER BY id LIMIT 1)$sql$,
-            q.id, _leased_keys_sql(q.id)) INTO lanes;
-    END IF;
-    EXECUTE format($sql$
-        UPDATE _parked_%1$s SET reason = 'released', next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
-            SELECT id FROM _parked_%1$s WHERE reason = 'replay' AND lane + 0 = ANY ($1) AND key_hash NOT IN (%2$s) ORDER BY id LIMIT $2))
-        $sql$, q.id, _leased_keys_sql(q.id)) USING _try_lock_lanes(q.id, lanes), chunk;
-    GET DIAGNOSTICS changed = ROW_COUNT;
-    IF changed = 0 THEN
+    EXECUTE format('SELECT ARRAY(SELECT number FROM generate_series(0, $1 - 1) number, LATERAL (SELECT id %s LIMIT 1) oldest ORDER BY id)', unreleased)
+        INTO lanes USING q.lanes;
+    IF lanes = '{}' THEN
         -- One statement, so that a replay which commits meanwhile is seen with its events or not at all.
+        -- An open transaction of a consumer may have deleted the row already.
         EXECUTE format($sql$
-            DELETE FROM _replay WHERE queue_id = %1$s AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE replayed AND status = 'pending')
-            $sql$, q.id);
+            DELETE FROM _replay WHERE ctid = ANY (ARRAY(SELECT ctid FROM _replay WHERE queue_id = %1$s FOR UPDATE SKIP LOCKED))
+                AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE lane = ANY ($1) AND replayed AND status = 'pending')
+            $sql$, q.id) USING ARRAY(SELECT generate_series(0, q.lanes - 1)::smallint);
         GET DIAGNOSTICS changed = ROW_COUNT;
+        RETURN changed > 0;
     END IF;
+
+    most_lanes := least(cardinality(lanes), CASE WHEN one_lane THEN 1 ELSE nullif(chunk / per_lane_of_large_chunk, 0) END);
+    per_lane := ceil(chunk::numeric / most_lanes);
+    EXECUTE format($sql$
+        SELECT ARRAY(SELECT number FROM unnest($1) number WHERE $2 > (
+            SELECT count(*) FILTER (WHERE replayed) FROM (
+                SELECT replayed FROM _parked_%s WHERE lane = number AND next_attempt_at <= now() ORDER BY next_attempt_at LIMIT 4 * $2) due))
+        $sql$, q.id) INTO lanes USING lanes, least(per_lane, 100);
+    EXECUTE format($sql$
+        UPDATE _parked_%s SET reason = 'released', next_attempt_at = statement_timestamp()
+        WHERE ctid = ANY (ARRAY(SELECT place FROM unnest($1) number, LATERAL (SELECT ctid %s LIMIT $2) oldest (place) LIMIT $3))
+        $sql$, q.id, unreleased) USING _try_lock_lanes(q.id, lanes, most_lanes), per_lane, chunk;
+    GET DIAGNOSTICS changed = ROW_COUNT;
     RETURN changed > 0;
 END $_$;
 
@@ -15348,23 +15416,23 @@ CREATE FUNCTION rowpost._transaction_of(op "char", txid bigint, writer bigint) R
 
 
 --
--- Name: _try_lock_lanes(integer, smallint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _try_lock_lanes(integer, smallint[], integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._try_lock_lanes(queue_id integer, lanes smallint[]) RETURNS smallint[]
+CREATE FUNCTION rowpost._try_lock_lanes(queue_id integer, lanes smallint[], most integer DEFAULT NULL::integer) RETURNS smallint[]
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
 BEGIN
     EXECUTE format($sql$
         WITH locked AS (
-            SELECT lane, xmax AS holder FROM _lane_%1$s WHERE lane = ANY ($1) FOR UPDATE SKIP LOCKED
+            SELECT lane, xmax AS holder FROM _lane_%1$s WHERE lane = ANY ($1) ORDER BY array_position($1, lane) LIMIT $2 FOR UPDATE SKIP LOCKED
         ), touched AS (
             UPDATE _lane_%1$s SET abandoned = abandoned OR lane IN (SELECT lane FROM locked WHERE _was_abandoned(holder))
             WHERE lane IN (SELECT lane FROM locked)
         )
         SELECT ARRAY(SELECT lane FROM locked)
-    $sql$, queue_id) INTO lanes USING lanes;
+    $sql$, queue_id) INTO lanes USING lanes, most;
     RETURN lanes;
 END $_$;
 
@@ -17649,7 +17717,7 @@ CREATE FUNCTION rowpost.grant_access(role text, access text, queue text DEFAULT 
     AS $$
 #variable_conflict use_variable
 DECLARE
-    target integer := _begin_grant(role, access, queue);
+    target integer := _begin_grant(access, queue);
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = role) THEN
         RAISE undefined_object USING MESSAGE = format('role %L does not exist', role),
@@ -17857,7 +17925,7 @@ BEGIN
     SELECT e.id, q.name, e.status, e.op::text, _event_source(e.op, e.image, n.nspname, r.relname, c.schema_name, c.table_name),
         _event_key(e.op, e.key, e.image), _event_before(e.op, e.image, e.was, c.observed ? 'view'), _event_after(e.op, e.image),
         e.txid, e.captured_at, e.attempts, e.last_error, e.lease_ends_at, NULL::timestamptz, _context_json(e.context), e.replayed, e.reason,
-        e.route, e.receipt
+        e.route, e.cause, e.receipt
     FROM _received_events(q.id, ids) e
     LEFT JOIN _capture c ON c.id = e.capture_id LEFT JOIN pg_class r ON r.oid = c.source LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
     ORDER BY e.id;
@@ -18016,7 +18084,7 @@ CREATE FUNCTION rowpost.revoke_access(role text, access text, queue text DEFAULT
     AS $$
 #variable_conflict use_variable
 DECLARE
-    target integer := _begin_grant(role, access, queue);
+    target integer := _begin_grant(access, queue);
 BEGIN
     IF target IS NOT NULL AND EXISTS (SELECT FROM _grant g WHERE (g.role, g.access) = (role, access) AND g.queue_id IS NULL) THEN
         RAISE invalid_parameter_value USING MESSAGE = format('role %I has %s access on all queues', role, access),
@@ -19718,7 +19786,8 @@ CREATE VIEW rowpost._all_events AS
     _pending_1.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._pending_1
 UNION ALL
  SELECT 1 AS queue_id,
@@ -19743,7 +19812,8 @@ UNION ALL
     _parked_1.context,
     _parked_1.replayed,
     _parked_1.reason,
-    _parked_1.route
+    _parked_1.route,
+    _parked_1.cause
    FROM rowpost._parked_1
 UNION ALL
  SELECT 1 AS queue_id,
@@ -19765,7 +19835,8 @@ UNION ALL
     _scheduled_1.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_1
   WHERE (_scheduled_1.deliver_at > now())
 UNION ALL
@@ -19788,7 +19859,8 @@ UNION ALL
     _scheduled_1.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_1
   WHERE (_scheduled_1.deliver_at <= now())
 UNION ALL
@@ -19811,7 +19883,8 @@ UNION ALL
     NULL::text AS context,
     false AS replayed,
     'rejected'::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    unbuilt.cause
    FROM ( SELECT f.id,
             (
                 CASE
@@ -19824,7 +19897,12 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            f.last_error
+            f.last_error,
+            ('an error in '::text ||
+                CASE
+                    WHEN (f.link_id IS NULL) THEN 'the view'::text
+                    ELSE 'a link'::text
+                END) AS cause
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
           WHERE (c.queue_id = 1)) unbuilt
@@ -19848,7 +19926,8 @@ UNION ALL
     _history_1.context,
     _history_1.replayed,
     NULL::text AS reason,
-    _history_1.route
+    _history_1.route,
+    NULL::text AS cause
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'p'::"char")
 UNION ALL
@@ -19871,7 +19950,8 @@ UNION ALL
     _history_1.context,
     _history_1.replayed,
     NULL::text AS reason,
-    _history_1.route
+    _history_1.route,
+    NULL::text AS cause
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 's'::"char")
 UNION ALL
@@ -19894,7 +19974,8 @@ UNION ALL
     _history_1.context,
     _history_1.replayed,
     NULL::text AS reason,
-    _history_1.route
+    _history_1.route,
+    NULL::text AS cause
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'd'::"char")
 UNION ALL
@@ -19917,7 +19998,8 @@ UNION ALL
     _history_1.context,
     _history_1.replayed,
     NULL::text AS reason,
-    _history_1.route
+    _history_1.route,
+    NULL::text AS cause
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'k'::"char")
 UNION ALL
@@ -19940,7 +20022,8 @@ UNION ALL
     _pending_2.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._pending_2
 UNION ALL
  SELECT 2 AS queue_id,
@@ -19965,7 +20048,8 @@ UNION ALL
     _parked_2.context,
     _parked_2.replayed,
     _parked_2.reason,
-    _parked_2.route
+    _parked_2.route,
+    _parked_2.cause
    FROM rowpost._parked_2
 UNION ALL
  SELECT 2 AS queue_id,
@@ -19987,7 +20071,8 @@ UNION ALL
     _scheduled_2.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_2
   WHERE (_scheduled_2.deliver_at > now())
 UNION ALL
@@ -20010,7 +20095,8 @@ UNION ALL
     _scheduled_2.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_2
   WHERE (_scheduled_2.deliver_at <= now())
 UNION ALL
@@ -20033,7 +20119,8 @@ UNION ALL
     NULL::text AS context,
     false AS replayed,
     'rejected'::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    unbuilt.cause
    FROM ( SELECT f.id,
             (
                 CASE
@@ -20046,7 +20133,12 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            f.last_error
+            f.last_error,
+            ('an error in '::text ||
+                CASE
+                    WHEN (f.link_id IS NULL) THEN 'the view'::text
+                    ELSE 'a link'::text
+                END) AS cause
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
           WHERE (c.queue_id = 2)) unbuilt
@@ -20070,7 +20162,8 @@ UNION ALL
     _history_2.context,
     _history_2.replayed,
     NULL::text AS reason,
-    _history_2.route
+    _history_2.route,
+    NULL::text AS cause
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'p'::"char")
 UNION ALL
@@ -20093,7 +20186,8 @@ UNION ALL
     _history_2.context,
     _history_2.replayed,
     NULL::text AS reason,
-    _history_2.route
+    _history_2.route,
+    NULL::text AS cause
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 's'::"char")
 UNION ALL
@@ -20116,7 +20210,8 @@ UNION ALL
     _history_2.context,
     _history_2.replayed,
     NULL::text AS reason,
-    _history_2.route
+    _history_2.route,
+    NULL::text AS cause
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'd'::"char")
 UNION ALL
@@ -20139,7 +20234,8 @@ UNION ALL
     _history_2.context,
     _history_2.replayed,
     NULL::text AS reason,
-    _history_2.route
+    _history_2.route,
+    NULL::text AS cause
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'k'::"char")
 UNION ALL
@@ -20162,7 +20258,8 @@ UNION ALL
     _pending_3.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._pending_3
 UNION ALL
  SELECT 3 AS queue_id,
@@ -20187,7 +20284,8 @@ UNION ALL
     _parked_3.context,
     _parked_3.replayed,
     _parked_3.reason,
-    _parked_3.route
+    _parked_3.route,
+    _parked_3.cause
    FROM rowpost._parked_3
 UNION ALL
  SELECT 3 AS queue_id,
@@ -20209,7 +20307,8 @@ UNION ALL
     _scheduled_3.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_3
   WHERE (_scheduled_3.deliver_at > now())
 UNION ALL
@@ -20232,7 +20331,8 @@ UNION ALL
     _scheduled_3.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_3
   WHERE (_scheduled_3.deliver_at <= now())
 UNION ALL
@@ -20255,7 +20355,8 @@ UNION ALL
     NULL::text AS context,
     false AS replayed,
     'rejected'::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    unbuilt.cause
    FROM ( SELECT f.id,
             (
                 CASE
@@ -20268,7 +20369,12 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            f.last_error
+            f.last_error,
+            ('an error in '::text ||
+                CASE
+                    WHEN (f.link_id IS NULL) THEN 'the view'::text
+                    ELSE 'a link'::text
+                END) AS cause
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
           WHERE (c.queue_id = 3)) unbuilt
@@ -20292,7 +20398,8 @@ UNION ALL
     _history_3.context,
     _history_3.replayed,
     NULL::text AS reason,
-    _history_3.route
+    _history_3.route,
+    NULL::text AS cause
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'p'::"char")
 UNION ALL
@@ -20315,7 +20422,8 @@ UNION ALL
     _history_3.context,
     _history_3.replayed,
     NULL::text AS reason,
-    _history_3.route
+    _history_3.route,
+    NULL::text AS cause
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 's'::"char")
 UNION ALL
@@ -20338,7 +20446,8 @@ UNION ALL
     _history_3.context,
     _history_3.replayed,
     NULL::text AS reason,
-    _history_3.route
+    _history_3.route,
+    NULL::text AS cause
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'd'::"char")
 UNION ALL
@@ -20361,7 +20470,8 @@ UNION ALL
     _history_3.context,
     _history_3.replayed,
     NULL::text AS reason,
-    _history_3.route
+    _history_3.route,
+    NULL::text AS cause
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'k'::"char")
 UNION ALL
@@ -20384,7 +20494,8 @@ UNION ALL
     _pending_4.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._pending_4
 UNION ALL
  SELECT 4 AS queue_id,
@@ -20409,7 +20520,8 @@ UNION ALL
     _parked_4.context,
     _parked_4.replayed,
     _parked_4.reason,
-    _parked_4.route
+    _parked_4.route,
+    _parked_4.cause
    FROM rowpost._parked_4
 UNION ALL
  SELECT 4 AS queue_id,
@@ -20431,7 +20543,8 @@ UNION ALL
     _scheduled_4.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_4
   WHERE (_scheduled_4.deliver_at > now())
 UNION ALL
@@ -20454,7 +20567,8 @@ UNION ALL
     _scheduled_4.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_4
   WHERE (_scheduled_4.deliver_at <= now())
 UNION ALL
@@ -20477,7 +20591,8 @@ UNION ALL
     NULL::text AS context,
     false AS replayed,
     'rejected'::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    unbuilt.cause
    FROM ( SELECT f.id,
             (
                 CASE
@@ -20490,7 +20605,12 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            f.last_error
+            f.last_error,
+            ('an error in '::text ||
+                CASE
+                    WHEN (f.link_id IS NULL) THEN 'the view'::text
+                    ELSE 'a link'::text
+                END) AS cause
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
           WHERE (c.queue_id = 4)) unbuilt
@@ -20514,7 +20634,8 @@ UNION ALL
     _history_4.context,
     _history_4.replayed,
     NULL::text AS reason,
-    _history_4.route
+    _history_4.route,
+    NULL::text AS cause
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'p'::"char")
 UNION ALL
@@ -20537,7 +20658,8 @@ UNION ALL
     _history_4.context,
     _history_4.replayed,
     NULL::text AS reason,
-    _history_4.route
+    _history_4.route,
+    NULL::text AS cause
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 's'::"char")
 UNION ALL
@@ -20560,7 +20682,8 @@ UNION ALL
     _history_4.context,
     _history_4.replayed,
     NULL::text AS reason,
-    _history_4.route
+    _history_4.route,
+    NULL::text AS cause
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'd'::"char")
 UNION ALL
@@ -20583,7 +20706,8 @@ UNION ALL
     _history_4.context,
     _history_4.replayed,
     NULL::text AS reason,
-    _history_4.route
+    _history_4.route,
+    NULL::text AS cause
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'k'::"char")
 UNION ALL
@@ -20606,7 +20730,8 @@ UNION ALL
     _pending_5.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._pending_5
 UNION ALL
  SELECT 5 AS queue_id,
@@ -20631,7 +20756,8 @@ UNION ALL
     _parked_5.context,
     _parked_5.replayed,
     _parked_5.reason,
-    _parked_5.route
+    _parked_5.route,
+    _parked_5.cause
    FROM rowpost._parked_5
 UNION ALL
  SELECT 5 AS queue_id,
@@ -20653,7 +20779,8 @@ UNION ALL
     _scheduled_5.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_5
   WHERE (_scheduled_5.deliver_at > now())
 UNION ALL
@@ -20676,7 +20803,8 @@ UNION ALL
     _scheduled_5.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_5
   WHERE (_scheduled_5.deliver_at <= now())
 UNION ALL
@@ -20699,7 +20827,8 @@ UNION ALL
     NULL::text AS context,
     false AS replayed,
     'rejected'::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    unbuilt.cause
    FROM ( SELECT f.id,
             (
                 CASE
@@ -20712,7 +20841,12 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            f.last_error
+            f.last_error,
+            ('an error in '::text ||
+                CASE
+                    WHEN (f.link_id IS NULL) THEN 'the view'::text
+                    ELSE 'a link'::text
+                END) AS cause
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
           WHERE (c.queue_id = 5)) unbuilt
@@ -20736,7 +20870,8 @@ UNION ALL
     _history_5.context,
     _history_5.replayed,
     NULL::text AS reason,
-    _history_5.route
+    _history_5.route,
+    NULL::text AS cause
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'p'::"char")
 UNION ALL
@@ -20759,7 +20894,8 @@ UNION ALL
     _history_5.context,
     _history_5.replayed,
     NULL::text AS reason,
-    _history_5.route
+    _history_5.route,
+    NULL::text AS cause
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 's'::"char")
 UNION ALL
@@ -20782,7 +20918,8 @@ UNION ALL
     _history_5.context,
     _history_5.replayed,
     NULL::text AS reason,
-    _history_5.route
+    _history_5.route,
+    NULL::text AS cause
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'd'::"char")
 UNION ALL
@@ -20805,7 +20942,8 @@ UNION ALL
     _history_5.context,
     _history_5.replayed,
     NULL::text AS reason,
-    _history_5.route
+    _history_5.route,
+    NULL::text AS cause
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'k'::"char")
 UNION ALL
@@ -20828,7 +20966,8 @@ UNION ALL
     _pending_6.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._pending_6
 UNION ALL
  SELECT 6 AS queue_id,
@@ -20853,7 +20992,8 @@ UNION ALL
     _parked_6.context,
     _parked_6.replayed,
     _parked_6.reason,
-    _parked_6.route
+    _parked_6.route,
+    _parked_6.cause
    FROM rowpost._parked_6
 UNION ALL
  SELECT 6 AS queue_id,
@@ -20875,7 +21015,8 @@ UNION ALL
     _scheduled_6.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_6
   WHERE (_scheduled_6.deliver_at > now())
 UNION ALL
@@ -20898,7 +21039,8 @@ UNION ALL
     _scheduled_6.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_6
   WHERE (_scheduled_6.deliver_at <= now())
 UNION ALL
@@ -20921,7 +21063,8 @@ UNION ALL
     NULL::text AS context,
     false AS replayed,
     'rejected'::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    unbuilt.cause
    FROM ( SELECT f.id,
             (
                 CASE
@@ -20934,7 +21077,12 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            f.last_error
+            f.last_error,
+            ('an error in '::text ||
+                CASE
+                    WHEN (f.link_id IS NULL) THEN 'the view'::text
+                    ELSE 'a link'::text
+                END) AS cause
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
           WHERE (c.queue_id = 6)) unbuilt
@@ -20958,7 +21106,8 @@ UNION ALL
     _history_6.context,
     _history_6.replayed,
     NULL::text AS reason,
-    _history_6.route
+    _history_6.route,
+    NULL::text AS cause
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'p'::"char")
 UNION ALL
@@ -20981,7 +21130,8 @@ UNION ALL
     _history_6.context,
     _history_6.replayed,
     NULL::text AS reason,
-    _history_6.route
+    _history_6.route,
+    NULL::text AS cause
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 's'::"char")
 UNION ALL
@@ -21004,7 +21154,8 @@ UNION ALL
     _history_6.context,
     _history_6.replayed,
     NULL::text AS reason,
-    _history_6.route
+    _history_6.route,
+    NULL::text AS cause
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'd'::"char")
 UNION ALL
@@ -21027,7 +21178,8 @@ UNION ALL
     _history_6.context,
     _history_6.replayed,
     NULL::text AS reason,
-    _history_6.route
+    _history_6.route,
+    NULL::text AS cause
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'k'::"char")
 UNION ALL
@@ -21050,7 +21202,8 @@ UNION ALL
     _pending_7.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._pending_7
 UNION ALL
  SELECT 7 AS queue_id,
@@ -21075,7 +21228,8 @@ UNION ALL
     _parked_7.context,
     _parked_7.replayed,
     _parked_7.reason,
-    _parked_7.route
+    _parked_7.route,
+    _parked_7.cause
    FROM rowpost._parked_7
 UNION ALL
  SELECT 7 AS queue_id,
@@ -21097,7 +21251,8 @@ UNION ALL
     _scheduled_7.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_7
   WHERE (_scheduled_7.deliver_at > now())
 UNION ALL
@@ -21120,7 +21275,8 @@ UNION ALL
     _scheduled_7.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_7
   WHERE (_scheduled_7.deliver_at <= now())
 UNION ALL
@@ -21143,7 +21299,8 @@ UNION ALL
     NULL::text AS context,
     false AS replayed,
     'rejected'::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    unbuilt.cause
    FROM ( SELECT f.id,
             (
                 CASE
@@ -21156,7 +21313,12 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            f.last_error
+            f.last_error,
+            ('an error in '::text ||
+                CASE
+                    WHEN (f.link_id IS NULL) THEN 'the view'::text
+                    ELSE 'a link'::text
+                END) AS cause
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
           WHERE (c.queue_id = 7)) unbuilt
@@ -21180,7 +21342,8 @@ UNION ALL
     _history_7.context,
     _history_7.replayed,
     NULL::text AS reason,
-    _history_7.route
+    _history_7.route,
+    NULL::text AS cause
    FROM rowpost._history_7
   WHERE (_history_7.outcome = 'p'::"char")
 UNION ALL
@@ -21203,7 +21366,8 @@ UNION ALL
     _history_7.context,
     _history_7.replayed,
     NULL::text AS reason,
-    _history_7.route
+    _history_7.route,
+    NULL::text AS cause
    FROM rowpost._history_7
   WHERE (_history_7.outcome = 's'::"char")
 UNION ALL
@@ -21226,7 +21390,8 @@ UNION ALL
     _history_7.context,
     _history_7.replayed,
     NULL::text AS reason,
-    _history_7.route
+    _history_7.route,
+    NULL::text AS cause
    FROM rowpost._history_7
   WHERE (_history_7.outcome = 'd'::"char")
 UNION ALL
@@ -21249,7 +21414,8 @@ UNION ALL
     _history_7.context,
     _history_7.replayed,
     NULL::text AS reason,
-    _history_7.route
+    _history_7.route,
+    NULL::text AS cause
    FROM rowpost._history_7
   WHERE (_history_7.outcome = 'k'::"char")
 UNION ALL
@@ -21272,7 +21438,8 @@ UNION ALL
     _pending_8.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._pending_8
 UNION ALL
  SELECT 8 AS queue_id,
@@ -21297,7 +21464,8 @@ UNION ALL
     _parked_8.context,
     _parked_8.replayed,
     _parked_8.reason,
-    _parked_8.route
+    _parked_8.route,
+    _parked_8.cause
    FROM rowpost._parked_8
 UNION ALL
  SELECT 8 AS queue_id,
@@ -21319,7 +21487,8 @@ UNION ALL
     _scheduled_8.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_8
   WHERE (_scheduled_8.deliver_at > now())
 UNION ALL
@@ -21342,7 +21511,8 @@ UNION ALL
     _scheduled_8.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_8
   WHERE (_scheduled_8.deliver_at <= now())
 UNION ALL
@@ -21365,7 +21535,8 @@ UNION ALL
     NULL::text AS context,
     false AS replayed,
     'rejected'::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    unbuilt.cause
    FROM ( SELECT f.id,
             (
                 CASE
@@ -21378,7 +21549,12 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            f.last_error
+            f.last_error,
+            ('an error in '::text ||
+                CASE
+                    WHEN (f.link_id IS NULL) THEN 'the view'::text
+                    ELSE 'a link'::text
+                END) AS cause
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
           WHERE (c.queue_id = 8)) unbuilt
@@ -21402,7 +21578,8 @@ UNION ALL
     _history_8.context,
     _history_8.replayed,
     NULL::text AS reason,
-    _history_8.route
+    _history_8.route,
+    NULL::text AS cause
    FROM rowpost._history_8
   WHERE (_history_8.outcome = 'p'::"char")
 UNION ALL
@@ -21425,7 +21602,8 @@ UNION ALL
     _history_8.context,
     _history_8.replayed,
     NULL::text AS reason,
-    _history_8.route
+    _history_8.route,
+    NULL::text AS cause
    FROM rowpost._history_8
   WHERE (_history_8.outcome = 's'::"char")
 UNION ALL
@@ -21448,7 +21626,8 @@ UNION ALL
     _history_8.context,
     _history_8.replayed,
     NULL::text AS reason,
-    _history_8.route
+    _history_8.route,
+    NULL::text AS cause
    FROM rowpost._history_8
   WHERE (_history_8.outcome = 'd'::"char")
 UNION ALL
@@ -21471,7 +21650,8 @@ UNION ALL
     _history_8.context,
     _history_8.replayed,
     NULL::text AS reason,
-    _history_8.route
+    _history_8.route,
+    NULL::text AS cause
    FROM rowpost._history_8
   WHERE (_history_8.outcome = 'k'::"char")
 UNION ALL
@@ -21494,7 +21674,8 @@ UNION ALL
     _pending_9.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._pending_9
 UNION ALL
  SELECT 9 AS queue_id,
@@ -21519,7 +21700,8 @@ UNION ALL
     _parked_9.context,
     _parked_9.replayed,
     _parked_9.reason,
-    _parked_9.route
+    _parked_9.route,
+    _parked_9.cause
    FROM rowpost._parked_9
 UNION ALL
  SELECT 9 AS queue_id,
@@ -21541,7 +21723,8 @@ UNION ALL
     _scheduled_9.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_9
   WHERE (_scheduled_9.deliver_at > now())
 UNION ALL
@@ -21564,7 +21747,8 @@ UNION ALL
     _scheduled_9.context,
     false AS replayed,
     NULL::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    NULL::text AS cause
    FROM rowpost._scheduled_9
   WHERE (_scheduled_9.deliver_at <= now())
 UNION ALL
@@ -21587,7 +21771,8 @@ UNION ALL
     NULL::text AS context,
     false AS replayed,
     'rejected'::text AS reason,
-    NULL::text AS route
+    NULL::text AS route,
+    unbuilt.cause
    FROM ( SELECT f.id,
             (
                 CASE
@@ -21600,7 +21785,12 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            f.last_error
+            f.last_error,
+            ('an error in '::text ||
+                CASE
+                    WHEN (f.link_id IS NULL) THEN 'the view'::text
+                    ELSE 'a link'::text
+                END) AS cause
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
           WHERE (c.queue_id = 9)) unbuilt
@@ -21624,7 +21814,8 @@ UNION ALL
     _history_9.context,
     _history_9.replayed,
     NULL::text AS reason,
-    _history_9.route
+    _history_9.route,
+    NULL::text AS cause
    FROM rowpost._history_9
   WHERE (_history_9.outcome = 'p'::"char")
 UNION ALL
@@ -21647,7 +21838,8 @@ UNION ALL
     _history_9.context,
     _history_9.replayed,
     NULL::text AS reason,
-    _history_9.route
+    _history_9.route,
+    NULL::text AS cause
    FROM rowpost._history_9
   WHERE (_history_9.outcome = 's'::"char")
 UNION ALL
@@ -21670,7 +21862,8 @@ UNION ALL
     _history_9.context,
     _history_9.replayed,
     NULL::text AS reason,
-    _history_9.route
+    _history_9.route,
+    NULL::text AS cause
    FROM rowpost._history_9
   WHERE (_history_9.outcome = 'd'::"char")
 UNION ALL
@@ -21693,7 +21886,8 @@ UNION ALL
     _history_9.context,
     _history_9.replayed,
     NULL::text AS reason,
-    _history_9.route
+    _history_9.route,
+    NULL::text AS cause
    FROM rowpost._history_9
   WHERE (_history_9.outcome = 'k'::"char");
 
@@ -24875,13 +25069,14 @@ CREATE SEQUENCE rowpost._view_pointer_8
 --
 
 CREATE VIEW rowpost.backfills WITH (security_barrier='true') AS
- WITH failures AS MATERIALIZED (
+ WITH parked AS MATERIALIZED (
          SELECT f.backfill_id,
-            f.failed
+            f.failed,
+            f.waiting
            FROM ( SELECT DISTINCT c_2.queue_id
                    FROM (rowpost._capture c_2
                      JOIN rowpost._backfill b_1 ON ((b_1.capture_id = c_2.id)))) c_1,
-            LATERAL rowpost._backfill_failures(c_1.queue_id) f(backfill_id, failed)
+            LATERAL rowpost._backfill_figures(c_1.queue_id) f(backfill_id, failed, waiting)
         )
  SELECT b.id,
     q.name AS queue,
@@ -24895,16 +25090,17 @@ CREATE VIEW rowpost.backfills WITH (security_barrier='true') AS
     b.last_error,
     b.started_at,
     b.filter,
-    COALESCE(failures.failed, (0)::bigint) AS rows_failed,
+    COALESCE(parked.failed, (0)::bigint) AS rows_failed,
         CASE
             WHEN b.walked THEN (1)::double precision
             WHEN (b.rows_estimated > 0) THEN LEAST((0.99)::double precision, ((GREATEST(b.rows_read, b.rows_sent))::double precision / (b.rows_estimated)::double precision))
             ELSE NULL::double precision
-        END AS share_done
+        END AS share_done,
+    COALESCE(parked.waiting, (0)::bigint) AS rows_waiting
    FROM (((((rowpost._backfill b
      JOIN rowpost._capture c ON ((c.id = b.capture_id)))
      JOIN rowpost._queue q ON ((q.id = c.queue_id)))
-     LEFT JOIN failures ON ((failures.backfill_id = b.id)))
+     LEFT JOIN parked ON ((parked.backfill_id = b.id)))
      LEFT JOIN pg_class r ON ((r.oid = (c.source)::oid)))
      LEFT JOIN pg_namespace n ON ((n.oid = r.relnamespace)))
   WHERE (q.id = ANY (( SELECT rowpost._queues_for('{monitor,operator,worker,admin}'::text[]) AS _queues_for)::integer[]));
@@ -24999,7 +25195,8 @@ CREATE VIEW rowpost.events WITH (security_barrier='true') AS
     rowpost._context_json(e.context) AS context,
     e.replayed,
     e.reason,
-    e.route
+    e.route,
+    e.cause
    FROM (((rowpost._all_events e
      LEFT JOIN rowpost._capture c ON ((c.id = e.capture_id)))
      LEFT JOIN pg_class r ON ((r.oid = (c.source)::oid)))
@@ -25066,23 +25263,25 @@ COMMENT ON VIEW rowpost.links IS 'For each table beneath a captured view, the qu
 --
 
 CREATE VIEW rowpost.problems AS
- SELECT _problems.severity,
-    _problems.queue,
-    _problems.problem,
-    _problems.fix,
+ SELECT _list_problems.severity,
+    _list_problems.queue,
+    _list_problems.problem,
+    _list_problems.fix,
         CASE
-            WHEN starts_with(_problems.fix, 'rowpost '::text) THEN 'shell'::text
-            WHEN (_problems.fix ~ ';(\s*--.*)?$'::text) THEN 'sql'::text
+            WHEN starts_with(_list_problems.fix, 'rowpost '::text) THEN 'shell'::text
+            WHEN (_list_problems.fix ~ ';(\s*--.*)?$'::text) THEN 'sql'::text
             ELSE NULL::text
-        END AS fix_kind
-   FROM rowpost._problems() _problems(severity, queue, problem, fix);
+        END AS fix_kind,
+    _list_problems.next_step,
+    _list_problems.alternative
+   FROM rowpost._list_problems() _list_problems(severity, queue, problem, fix, next_step, alternative);
 
 
 --
 -- Name: VIEW problems; Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON VIEW rowpost.problems IS 'What is wrong now, and the statement or command that fixes it. It shows no row data.';
+COMMENT ON VIEW rowpost.problems IS 'What is wrong now. Run fix first, and next_step once the cause is mended. alternative gives up instead. It shows no row data.';
 
 
 --
@@ -25115,7 +25314,10 @@ CREATE VIEW rowpost.queues WITH (security_barrier='true') AS
           WHERE ((e.queue_id = q.id) AND (e.state = 'failing'::text))) AS endpoints_failing,
     ( SELECT count(*) AS count
            FROM rowpost._endpoint e
-          WHERE ((e.queue_id = q.id) AND e.disabled)) AS endpoints_disabled
+          WHERE ((e.queue_id = q.id) AND e.disabled)) AS endpoints_disabled,
+    ( SELECT count(*) AS count
+           FROM rowpost._endpoint e
+          WHERE (e.queue_id = q.id)) AS endpoints
    FROM (rowpost._queue q
      CROSS JOIN LATERAL rowpost._queue_figures(q.id) n(pending, retrying, held, failed, oldest_pending_age, bytes, views, unbuilt, replaying, awaiting_route, leased, applying, applied, scheduled))
   WHERE (q.id = ANY (( SELECT rowpost._queues_for('{monitor,operator,worker,admin}'::text[]) AS _queues_for)::integer[]));
@@ -25790,11 +25992,11 @@ ALTER TABLE ONLY rowpost._pending_9_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T15:04:22.742986+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T15:04:22.528795+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T15:04:23.727842+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T15:04:20.471084+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T15:04:22.53429+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T17:21:32.961305+00:00", "rows_failed": 1, "rows_waiting": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T17:21:32.746268+00:00", "rows_failed": 0, "rows_waiting": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T17:21:34.047765+00:00", "rows_failed": 0, "rows_waiting": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T17:21:30.615979+00:00", "rows_failed": 0, "rows_waiting": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T17:21:32.75233+00:00", "rows_failed": 0, "rows_waiting": 0, "rows_estimated": 1}');
 
 
 --
@@ -25818,59 +26020,59 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "alwa
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.492432+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.496811+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.497849+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.511388+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T15:04:22.056095+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T16:04:22.216349+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T15:04:22.056349+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.067524+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:20.442187+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:20.442977+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:20.443133+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:20.443264+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:20.443392+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:21.742503+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:21.742558+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:21.742568+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:21.742574+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:21.74258+00:00", "processed_at": "2027-01-04T15:04:21.948678+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.274952+00:00", "processed_at": "2027-01-04T15:04:22.46176+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T15:04:22.05648+00:00", "processed_at": "2027-01-04T15:04:22.464386+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T15:04:22.056416+00:00", "processed_at": "2027-01-04T15:04:22.259112+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "325edac4-c985-40e5-b31b-28c461920464", "shop": "south"}, "txid": 756, "after": {"sku": "325edac4-c985-40e5-b31b-28c461920464", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.512418+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.562349+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.562444+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.56263+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.562669+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.562714+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.56275+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.765122+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.772451+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T15:04:22.758786+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T15:04:22.770886+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:23.351269+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T15:04:22.905212+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T15:04:22.905659+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T15:04:22.905151+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T15:04:22.904724+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.904724+00:00", "processed_at": "2027-01-04T15:04:23.307594+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.905659+00:00", "processed_at": "2027-01-04T15:04:23.307594+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:22.905151+00:00", "processed_at": "2027-01-04T15:04:23.308176+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:23.75056+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:23.7506+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T15:04:23.489411+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:55:02.822688+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 59, "op": "u", "key": {"id": "2"}, "txid": 791, "after": {"id": "2", "owner": "ben"}, "queue": "hooks", "route": "ben", "before": null, "reason": "endpoint_disabled", "source": "public.ticket_doc", "status": "failed", "context": null, "attempts": 0, "replayed": false, "last_error": "its endpoint is disabled", "captured_at": "2027-01-04T15:04:24.370512+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 58, "op": "u", "key": {"id": "1"}, "txid": 791, "after": {"id": "1", "owner": "ann"}, "queue": "hooks", "route": "ann", "before": null, "reason": "route_down", "source": "public.ticket_doc", "status": "retrying", "context": null, "attempts": 0, "replayed": false, "last_error": "its route is down: HTTP 503", "captured_at": "2027-01-04T15:04:24.370329+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:04:29.520881+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 60, "op": "u", "key": {"id": "3"}, "txid": 791, "after": {"id": "3", "owner": "nobody"}, "queue": "hooks", "route": "nobody", "before": null, "reason": null, "source": "public.ticket_doc", "status": "skipped", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:24.37053+00:00", "processed_at": "2027-01-04T15:04:24.513518+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 63, "op": "u", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T15:04:24.697852+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 61, "op": "c", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:24.696458+00:00", "processed_at": "2027-01-04T15:04:24.866503+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 62, "op": "u", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:24.697707+00:00", "processed_at": "2027-01-04T15:04:24.866503+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 63, "op": "u", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:24.697852+00:00", "processed_at": "2027-01-04T15:04:24.866503+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 64, "op": "c", "key": {"id": "1"}, "txid": 799, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:25.128504+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 67, "op": "m", "key": "3", "txid": 804, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.pending", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:25.27528+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 65, "op": "m", "key": "1", "txid": 804, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": "received", "source": "order.leased", "status": "leased", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:25.262587+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T15:04:25.371405+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 66, "op": "m", "key": "2", "txid": 804, "after": {}, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.scheduled", "status": "scheduled", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T15:04:25.263336+00:00", "processed_at": null, "next_attempt_at": "2100-01-01T00:00:00+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "cause": null, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.709563+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "cause": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.713781+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.714867+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.729113+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "cause": "an error that may quote the row", "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T17:21:32.26811+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T18:21:32.434697+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "cause": "an error that may quote the row", "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T17:21:32.268354+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "cause": null, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.279973+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:30.591159+00:00", "processed_at": "2027-01-04T17:21:32.158187+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:30.591744+00:00", "processed_at": "2027-01-04T17:21:32.158187+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:30.591839+00:00", "processed_at": "2027-01-04T17:21:32.158187+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:30.591893+00:00", "processed_at": "2027-01-04T17:21:32.158187+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:30.591937+00:00", "processed_at": "2027-01-04T17:21:32.158187+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:31.972+00:00", "processed_at": "2027-01-04T17:21:32.158187+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:31.972036+00:00", "processed_at": "2027-01-04T17:21:32.158187+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:31.972041+00:00", "processed_at": "2027-01-04T17:21:32.158187+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:31.972046+00:00", "processed_at": "2027-01-04T17:21:32.158187+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:31.97205+00:00", "processed_at": "2027-01-04T17:21:32.158187+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.489201+00:00", "processed_at": "2027-01-04T17:21:32.676391+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T17:21:32.268474+00:00", "processed_at": "2027-01-04T17:21:32.67845+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "cause": null, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T17:21:32.268418+00:00", "processed_at": "2027-01-04T17:21:32.477569+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "5d24695d-dc19-422f-a8f4-95f4f2fdb2d8", "shop": "south"}, "txid": 756, "after": {"sku": "5d24695d-dc19-422f-a8f4-95f4f2fdb2d8", "shop": "south"}, "cause": null, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.730072+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "cause": null, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.780714+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 24, "op": "c", "key": {"word": "twice"}, "txid": 756, "after": {"word": "twice"}, "cause": null, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.780822+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 25, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "cause": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.781031+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 26, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "cause": null, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.781074+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 27, "op": "d", "key": {"word": "twice"}, "txid": 756, "after": null, "cause": null, "queue": "paused", "route": null, "before": {"word": "twice"}, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.781121+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "c", "key": {"word": null}, "txid": 756, "after": {"word": null}, "cause": null, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.no_key", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.781156+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 35, "op": "u", "key": {"id": "3"}, "txid": 759, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "cause": null, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.980104+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 37, "op": "r", "key": {"id": "2"}, "txid": 759, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "cause": null, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:32.986953+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 34, "op": "u", "key": {"about": "no number"}, "txid": 759, "after": null, "cause": "an error in a link", "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T17:21:32.974139+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 36, "op": "r", "key": {"id": "1"}, "txid": 759, "after": null, "cause": "an error in the view", "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T17:21:32.985545+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 771, "after": {"id": "1", "name": "sent"}, "cause": null, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:33.550812+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "3"}, "txid": 765, "after": {"id": "3", "name": "reject"}, "cause": "an error that may quote the row", "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T17:21:33.119287+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "cause": null, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T17:21:33.119822+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "cause": null, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T17:21:33.11922+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "cause": null, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T17:21:33.118764+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "new"}, "cause": null, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:33.118764+00:00", "processed_at": "2027-01-04T17:21:33.500273+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 765, "after": {"id": "1", "name": "paid"}, "cause": null, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:33.119822+00:00", "processed_at": "2027-01-04T17:21:33.500273+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "c", "key": {"id": "2"}, "txid": 765, "after": {"id": "2", "name": "draft"}, "cause": null, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:33.11922+00:00", "processed_at": "2027-01-04T17:21:33.500726+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 50, "op": "r", "key": {"id": "2"}, "txid": 780, "after": {"id": "2", "name": "old"}, "cause": null, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:34.075893+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 51, "op": "r", "key": {"id": "4"}, "txid": 780, "after": {"id": "4", "name": "old"}, "cause": null, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:34.075957+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "9"}, "txid": 772, "after": {"id": "9", "name": "orphan"}, "cause": "an error that may quote the row", "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T17:21:33.724547+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T18:12:13.125181+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 59, "op": "u", "key": {"id": "2"}, "txid": 791, "after": {"id": "2", "owner": "ben"}, "cause": "a disabled endpoint", "queue": "hooks", "route": "ben", "before": null, "reason": "endpoint_disabled", "source": "public.ticket_doc", "status": "failed", "context": null, "attempts": 0, "replayed": false, "last_error": "its endpoint is disabled", "captured_at": "2027-01-04T17:21:34.785473+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 58, "op": "u", "key": {"id": "1"}, "txid": 791, "after": {"id": "1", "owner": "ann"}, "cause": "HTTP 503", "queue": "hooks", "route": "ann", "before": null, "reason": "route_down", "source": "public.ticket_doc", "status": "retrying", "context": null, "attempts": 0, "replayed": false, "last_error": "its route is down: HTTP 503", "captured_at": "2027-01-04T17:21:34.785243+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T17:21:39.96447+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 60, "op": "u", "key": {"id": "3"}, "txid": 791, "after": {"id": "3", "owner": "nobody"}, "cause": null, "queue": "hooks", "route": "nobody", "before": null, "reason": null, "source": "public.ticket_doc", "status": "skipped", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:34.785505+00:00", "processed_at": "2027-01-04T17:21:34.957436+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 63, "op": "u", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "third"}, "cause": null, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T17:21:35.208546+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 61, "op": "c", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "first"}, "cause": null, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:35.206432+00:00", "processed_at": "2027-01-04T17:21:35.378423+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 62, "op": "u", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "second"}, "cause": null, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:35.208296+00:00", "processed_at": "2027-01-04T17:21:35.378423+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 63, "op": "u", "key": {"id": "1"}, "txid": 793, "after": {"id": "1", "name": "third"}, "cause": null, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:35.208546+00:00", "processed_at": "2027-01-04T17:21:35.378423+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 64, "op": "c", "key": {"id": "1"}, "txid": 799, "after": {"id": "1"}, "cause": null, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:35.697836+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 67, "op": "m", "key": "3", "txid": 804, "after": {}, "cause": null, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.pending", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:35.906603+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 65, "op": "m", "key": "1", "txid": 804, "after": {}, "cause": null, "queue": "outbox", "route": null, "before": null, "reason": "received", "source": "order.leased", "status": "leased", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:35.887204+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T17:21:36.001137+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 66, "op": "m", "key": "2", "txid": 804, "after": {}, "cause": null, "queue": "outbox", "route": null, "before": null, "reason": null, "source": "order.scheduled", "status": "scheduled", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T17:21:35.888421+00:00", "processed_at": null, "next_attempt_at": "2100-01-01T00:00:00+00:00"}');
 
 
 --
@@ -25888,22 +26090,22 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "00:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:02.890533"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 360448, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:02.917791"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:02.651238"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 360448, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:02.075013"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 344064, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:01.675472"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 376832, "lanes": 2, "queue": "hooks", "views": ["public.ticket_doc"], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 0, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "scheduled": 0, "awaiting_route": 1, "keep_processed": "100 years", "endpoints_failing": 1, "endpoints_disabled": 1, "oldest_pending_age": null}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 360448, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.532136"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 303104, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "01:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.313046"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 376832, "lanes": 1, "queue": "outbox", "views": [], "failed": 0, "leased": 1, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "scheduled": 1, "awaiting_route": 0, "keep_processed": "01:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.170921"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 294912, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 0, "applying": null, "retrying": 0, "endpoints": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "00:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:03.331876"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 344064, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "endpoints": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:03.360093"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 294912, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "endpoints": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:03.09606"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 335872, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "endpoints": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:02.539172"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 327680, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "endpoints": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:02.010409"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 360448, "lanes": 2, "queue": "hooks", "views": ["public.ticket_doc"], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 0, "unbuilt": 0, "applying": null, "retrying": 1, "endpoints": 2, "replaying": false, "scheduled": 0, "awaiting_route": 1, "keep_processed": "100 years", "endpoints_failing": 1, "endpoints_disabled": 1, "oldest_pending_age": null}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 335872, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "endpoints": 0, "replaying": true, "scheduled": 0, "awaiting_route": 0, "keep_processed": "100 years", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.690246"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 294912, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "endpoints": 0, "replaying": false, "scheduled": 0, "awaiting_route": 0, "keep_processed": "01:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.406123"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 368640, "lanes": 1, "queue": "outbox", "views": [], "failed": 0, "leased": 1, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "endpoints": 0, "replaying": false, "scheduled": 1, "awaiting_route": 0, "keep_processed": "01:00:00", "endpoints_failing": 0, "endpoints_disabled": 0, "oldest_pending_age": "00:00:00.201667"}');
 
 
 --
 -- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T15:04:25.13254+00:00", "finished_at": null, "rows_repaired": 0}');
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T17:21:35.703479+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -25988,8 +26190,8 @@ INSERT INTO public.room VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '4b6b2b6a-2806-4359-92e0-0a688c8dc9ed');
-INSERT INTO public.stock_all VALUES ('south', '325edac4-c985-40e5-b31b-28c461920464');
+INSERT INTO public.stock_all VALUES ('north', '2f087b95-f593-4c89-ab9a-b66c8d46c26e');
+INSERT INTO public.stock_all VALUES ('south', '5d24695d-dc19-422f-a8f4-95f4f2fdb2d8');
 
 
 --
@@ -26011,18 +26213,18 @@ INSERT INTO public.ticket VALUES (3, 'nobody');
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 15:04:24.893579+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 17:21:35.401228+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 15:04:20.471084+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 15:04:22.528795+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 15:04:22.53429+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 15:04:22.742986+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 15:04:23.727842+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 17:21:30.615979+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 17:21:32.746268+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 17:21:32.75233+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 5, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 17:21:32.961305+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 17:21:34.047765+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -26035,18 +26237,18 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 7, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17870", "name": "public.products", "epoch": "17870 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17870": {"file": "17870", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17876,products_pkey}', -343489567407710265);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17877", "name": "public.Stock", "epoch": "17877 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17877": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17882": {"file": "17882", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17881,Stock_shop_sku_key}', -5046706749857007609);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17889", "name": "public.retired", "epoch": "17889 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17889": {"file": "17889", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17893,retired_pkey}', 5033466677609068859);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 2, 'public.no_key', 'public', 'no_key', true, NULL, NULL, NULL, NULL, true, '{word}', '{}', '{}', false, '{}', '{"oid": "18189", "name": "public.no_key", "epoch": "18189 16571 14", "owner": "10", "labels": {}, "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}, "members": {"18189": {"file": "18189", "name": "public.no_key", "triggers": "758 758", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{}', -1823429824099045128);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "18221", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "7690b6199371120ed9d77adac9f51391", "tables": {"1": {"oid": "18197", "name": "public.author", "epoch": "18197 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}}, "2": {"oid": "18204", "name": "public.book", "epoch": "18204 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "759"}}}, "3": {"oid": "18216", "name": "public.note", "epoch": "18216 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "759"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"18224": "759"}, "functions": {}}, "functions": {}}, "epoch": "18221 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "759"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "759"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}, "members": {"18197": {"file": "18197", "name": "public.author", "triggers": "760 760", "sees_truncate": true}, "18204": {"file": "18204", "name": "public.book", "triggers": "760 760", "sees_truncate": true}, "18216": {"file": "18216", "name": "public.note", "triggers": "760 760", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18360", "name": "public.orders", "epoch": "18360 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}, "members": {"18360": {"file": "18360", "name": "public.orders", "triggers": "766 766", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18366,orders_pkey}', -1690638304782218435);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18501", "name": "shop.item", "epoch": "18501 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}, "members": {"18501": {"file": "18501", "name": "shop.item", "triggers": "774 774", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18507,item_pkey}', 4801194136417399678);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17875", "name": "public.products", "epoch": "17875 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17875": {"file": "17875", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17881,products_pkey}', 3963864713229265208);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17882", "name": "public.Stock", "epoch": "17882 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17882": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17887": {"file": "17887", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17886,Stock_shop_sku_key}', -2904779388297478209);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17894", "name": "public.retired", "epoch": "17894 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17894": {"file": "17894", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17898,retired_pkey}', -5341110667975215491);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 2, 'public.no_key', 'public', 'no_key', true, NULL, NULL, NULL, NULL, true, '{word}', '{}', '{}', false, '{}', '{"oid": "18192", "name": "public.no_key", "epoch": "18192 16571 14", "owner": "10", "labels": {}, "columns": {"word": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}, "members": {"18192": {"file": "18192", "name": "public.no_key", "triggers": "758 758", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{}', 317590357597606380);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "18224", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "e3fe41ccb1e79ce23265a091c367d9c2", "tables": {"1": {"oid": "18200", "name": "public.author", "epoch": "18200 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}}, "2": {"oid": "18207", "name": "public.book", "epoch": "18207 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "759"}}}, "3": {"oid": "18219", "name": "public.note", "epoch": "18219 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "759"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"18227": "759"}, "functions": {}}, "functions": {}}, "epoch": "18224 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "759"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "759"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "759"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "759"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "759"}}, "members": {"18200": {"file": "18200", "name": "public.author", "triggers": "760 760", "sees_truncate": true}, "18207": {"file": "18207", "name": "public.book", "triggers": "760 760", "sees_truncate": true}, "18219": {"file": "18219", "name": "public.note", "triggers": "760 760", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18362", "name": "public.orders", "epoch": "18362 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "765"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "765"}}, "members": {"18362": {"file": "18362", "name": "public.orders", "triggers": "766 766", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18368,orders_pkey}', 3800140654247858417);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18502", "name": "shop.item", "epoch": "18502 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "772"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "772"}}, "members": {"18502": {"file": "18502", "name": "shop.item", "triggers": "774 774", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18508,item_pkey}', -8811616777594395343);
 INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.ticket_doc', 'public', 'ticket_doc', true, NULL, NULL, NULL, '{id}', true, '{id,owner}', '{id}', '{exact}', false, '{}', '{"oid": "18673", "name": "public.ticket_doc", "view": {"links": {}, "names": "35f9e827db2b729cbd462afedf3f5205", "query": "a694b2570bc2272e30fef8425d8a610c", "tables": {"4": {"oid": "18666", "name": "public.ticket", "epoch": "18666 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "owner": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}}}}, "ignored": {"4": []}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18676": "783"}, "functions": {}}, "functions": {}}, "epoch": "18673 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "783"}, "owner": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "783"}}, "members": {"18666": {"file": "18666", "name": "public.ticket", "triggers": "784 784", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 7, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18815", "name": "public.guest", "epoch": "18815 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "793"}}, "members": {"18815": {"file": "18815", "name": "public.guest", "triggers": "794 794", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18822,guest_pkey}', 4216223980653536477);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "793"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "793"}}, "members": {"18807": {"file": "18807", "name": "public.visit", "triggers": "800 800", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18814,visit_pkey}', 8314101362773601464);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (11, 7, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18823", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "cf3ff175d61a91a914698913f9b74114", "tables": {"5": {"oid": "18807", "name": "public.visit", "epoch": "18807 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "793"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "793"}}}}, "ignored": {"5": ["photo"]}, "numbers": {"5": {"id": 1}}, "outdated": false, "versions": {"rules": {"18826": "793"}, "functions": {}}, "functions": {}}, "epoch": "18823 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}}, "members": {"18807": {"file": "18807", "name": "public.visit", "triggers": "801 801", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (12, 8, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18971", "name": "public.room", "epoch": "18971 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "799"}}, "members": {"18971": {"file": "18971", "name": "public.room", "triggers": "802 802", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18975,room_pkey}', 7503722918226888905);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 7, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18814", "name": "public.guest", "epoch": "18814 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "793"}}, "members": {"18814": {"file": "18814", "name": "public.guest", "triggers": "794 794", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18821,guest_pkey}', -524251302091975530);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18806", "name": "public.visit", "epoch": "18806 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "793"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "793"}}, "members": {"18806": {"file": "18806", "name": "public.visit", "triggers": "800 800", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18813,visit_pkey}', 3217680619769525553);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (11, 7, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18822", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "a1478fac1e4d2d255de13043ca8f10ba", "tables": {"5": {"oid": "18806", "name": "public.visit", "epoch": "18806 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "793"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "793"}}}}, "ignored": {"5": ["photo"]}, "numbers": {"5": {"id": 1}}, "outdated": false, "versions": {"rules": {"18825": "793"}, "functions": {}}, "functions": {}}, "epoch": "18822 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "793"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "793"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "793"}}, "members": {"18806": {"file": "18806", "name": "public.visit", "triggers": "801 801", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (12, 8, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18969", "name": "public.room", "epoch": "18969 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "799"}}, "members": {"18969": {"file": "18969", "name": "public.room", "triggers": "802 802", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18973,room_pkey}', 3683521940469510387);
 
 
 --
@@ -26066,15 +26268,15 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, fals
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 15:04:22.779308+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 15:04:22.779451+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (42, '2027-01-04 17:21:32.992658+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (43, '2027-01-04 17:21:32.992782+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
 -- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 15:04:18.898417+00');
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 17:21:29.267811+00');
 
 
 --
@@ -26087,7 +26289,7 @@ INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 15:04:18.898417+00');
 -- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._copy_state VALUES (12, 12, '2027-01-04 15:04:25.129795+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+INSERT INTO rowpost._copy_state VALUES (12, 12, '2027-01-04 17:21:35.699762+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
 
 
 --
@@ -26110,15 +26312,15 @@ INSERT INTO rowpost._cut VALUES (2, 68, true, NULL, NULL, NULL, 805);
 -- Data for Name: _endpoint; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._endpoint VALUES ('f4d3e2ac-4302-4a64-95d1-0c2f1c9b4498', 6, 'ann', '2fc07a61-01da-476c-9b52-937a507c39e2', 'http://127.0.0.1:35031', 'whsec_/9szM/W8yw+cI5ny8sCFG7J+aKcZULHHjYJmpjAyPtI=', 'b25seS1pbi10aGUtdGVzdHMtZHVtcA==', '2027-01-05 15:04:23.96484+00', '{ticket_doc}', '{"X-Kept": "yes"}', false);
-INSERT INTO rowpost._endpoint VALUES ('f9399b96-74c2-4d07-aec8-c7f3c15564a1', 6, 'ben', '289c226a-cf3f-4403-9fdd-e85ce5c57a66', 'http://127.0.0.1:35031', 'b25seS1pbi10aGUtdGVzdHMtZHVtcA==', NULL, NULL, '{ticket_doc}', '{"X-Kept": "yes"}', true);
+INSERT INTO rowpost._endpoint VALUES ('72b0e8b5-fc1c-459d-a559-efaeb01ed0fd', 6, 'ann', 'ca744bcf-1de8-4280-87e3-788974931373', 'http://127.0.0.1:34719', 'whsec_enElOuNw/ZeHDNrtfTatI/GlH6JbZxlggei//TdkmWE=', 'b25seS1pbi10aGUtdGVzdHMtZHVtcA==', '2027-01-05 17:21:34.297246+00', '{ticket_doc}', '{"X-Kept": "yes"}', false);
+INSERT INTO rowpost._endpoint VALUES ('7cb8e21e-56db-41ab-afcc-29a07f46a485', 6, 'ben', '61a5e1aa-fa40-4f1a-8655-d48fcf3b63ab', 'http://127.0.0.1:34719', 'b25seS1pbi10aGUtdGVzdHMtZHVtcA==', NULL, NULL, '{ticket_doc}', '{"X-Kept": "yes"}', true);
 
 
 --
 -- Data for Name: _endpoint_health; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._endpoint_health VALUES ('f4d3e2ac-4302-4a64-95d1-0c2f1c9b4498', '2fc07a61-01da-476c-9b52-937a507c39e2', '2027-01-04 15:04:24.529487+00', '2027-01-04 15:04:24.529487+00', 'HTTP 503', NULL);
+INSERT INTO rowpost._endpoint_health VALUES ('72b0e8b5-fc1c-459d-a559-efaeb01ed0fd', 'ca744bcf-1de8-4280-87e3-788974931373', '2027-01-04 17:21:34.973059+00', '2027-01-04 17:21:34.973059+00', 'HTTP 503', NULL);
 
 
 --
@@ -26145,19 +26347,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 15:04:20.442187+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 15:04:20.442977+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 15:04:20.443133+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 15:04:20.443264+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 15:04:20.443392+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 15:04:21.742503+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 15:04:21.742558+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 15:04:21.742568+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 15:04:21.742574+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 15:04:21.74258+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 15:04:21.948678+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 15:04:22.056416+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 15:04:22.259112+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 15:04:22.274952+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:22.46176+00', NULL, false, NULL);
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 15:04:22.05648+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 15:04:22.464386+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 17:21:30.591159+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.158187+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 17:21:30.591744+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.158187+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 17:21:30.591839+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.158187+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 17:21:30.591893+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.158187+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 17:21:30.591937+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.158187+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 17:21:31.972+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.158187+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 17:21:31.972036+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.158187+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 17:21:31.972041+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.158187+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 17:21:31.972046+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.158187+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 17:21:31.97205+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.158187+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 17:21:32.268418+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 17:21:32.477569+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 17:21:32.489201+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:32.676391+00', NULL, false, NULL);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 17:21:32.268474+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 17:21:32.67845+00', NULL, false, NULL);
 
 
 --
@@ -26266,9 +26468,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 15:04:22.904724+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:23.307594+00', '{"actor": "ann"}', false, NULL);
-INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 15:04:22.905659+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:23.307594+00', '{"actor": "ann"}', false, NULL);
-INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 15:04:22.905151+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 15:04:23.308176+00', '{"actor": "ann"}', false, NULL);
+INSERT INTO rowpost._history_4_1 VALUES (44, -8952581855483280449, 765, '2027-01-04 17:21:33.118764+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:33.500273+00', '{"actor": "ann"}', false, NULL);
+INSERT INTO rowpost._history_4_1 VALUES (47, -8952581855483280449, 765, '2027-01-04 17:21:33.119822+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:33.500273+00', '{"actor": "ann"}', false, NULL);
+INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-04 17:21:33.11922+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 17:21:33.500726+00', '{"actor": "ann"}', false, NULL);
 
 
 --
@@ -26341,7 +26543,7 @@ INSERT INTO rowpost._history_4_1 VALUES (45, 5419390210966016463, 765, '2027-01-
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (60, -8442179740007569386, 791, '2027-01-04 15:04:24.37053+00', 8, 38, 0, 'u', '"id"=>"3"', '"id"=>"3", "owner"=>"nobody"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 15:04:24.513518+00', NULL, false, 'nobody');
+INSERT INTO rowpost._history_6_1 VALUES (60, -8442179740007569386, 791, '2027-01-04 17:21:34.785505+00', 8, 38, 0, 'u', '"id"=>"3"', '"id"=>"3", "owner"=>"nobody"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 17:21:34.957436+00', NULL, false, 'nobody');
 
 
 --
@@ -26378,9 +26580,9 @@ INSERT INTO rowpost._history_6_1 VALUES (60, -8442179740007569386, 791, '2027-01
 -- Data for Name: _history_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_7_1 VALUES (61, 4062925141923223294, 793, '2027-01-04 15:04:24.696458+00', 9, 36, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:24.866503+00', NULL, false, NULL);
-INSERT INTO rowpost._history_7_1 VALUES (62, 4062925141923223294, 793, '2027-01-04 15:04:24.697707+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:24.866503+00', NULL, false, NULL);
-INSERT INTO rowpost._history_7_1 VALUES (63, 4062925141923223294, 793, '2027-01-04 15:04:24.697852+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 15:04:24.866503+00', NULL, false, NULL);
+INSERT INTO rowpost._history_7_1 VALUES (61, 4062925141923223294, 793, '2027-01-04 17:21:35.206432+00', 9, 36, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:35.378423+00', NULL, false, NULL);
+INSERT INTO rowpost._history_7_1 VALUES (62, 4062925141923223294, 793, '2027-01-04 17:21:35.208296+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:35.378423+00', NULL, false, NULL);
+INSERT INTO rowpost._history_7_1 VALUES (63, 4062925141923223294, 793, '2027-01-04 17:21:35.208546+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 17:21:35.378423+00', NULL, false, NULL);
 
 
 --
@@ -26552,8 +26754,8 @@ INSERT INTO rowpost._lane_6 VALUES (1, false, 0, 0);
 -- Data for Name: _lane_7; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._lane_7 VALUES (0, false, 0, 0);
 INSERT INTO rowpost._lane_7 VALUES (1, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (0, false, 0, 0);
 
 
 --
@@ -26649,9 +26851,9 @@ INSERT INTO rowpost._open_view_part VALUES (11, 1, 63);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 15:04:22.056095+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 16:04:22.216349+00', NULL, 'error', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 15:04:22.056349+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 15:04:22.067524+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 17:21:32.26811+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 18:21:32.434697+00', NULL, 'error', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 17:21:32.268354+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 17:21:32.279973+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -26670,32 +26872,32 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 15:04:22.905212+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 15:04:22.905659+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 15:04:22.905151+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 15:04:22.904724+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 15:04:23.346561+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (46, 3084788551470417350, 765, '2027-01-04 17:21:33.119287+00', 6, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (47, -8952581855483280449, 765, '2027-01-04 17:21:33.119822+00', 6, 74, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (45, 5419390210966016463, 765, '2027-01-04 17:21:33.11922+00', 6, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (44, -8952581855483280449, 765, '2027-01-04 17:21:33.118764+00', 6, 50, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 17:21:33.542594+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 15:04:23.489411+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 15:55:02.822688+00', NULL, 'missing_row', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (49, 4149459555670512301, 772, '2027-01-04 17:21:33.724547+00', 7, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 18:12:13.125181+00', NULL, 'missing_row', false, NULL, NULL, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (59, 6999638975676986862, 791, '2027-01-04 15:04:24.370512+00', 8, 35, 0, 'u', '"id"=>"2"', '"id"=>"2", "owner"=>"ben"', NULL, NULL, 0, 'its endpoint is disabled', 'failed', NULL, NULL, 'endpoint_disabled', false, 'ben', NULL, NULL, 'a disabled endpoint', '', NULL);
-INSERT INTO rowpost._parked_6 VALUES (58, 5108963617193654165, 791, '2027-01-04 15:04:24.370329+00', 8, 35, 1, 'u', '"id"=>"1"', '"id"=>"1", "owner"=>"ann"', NULL, NULL, 0, 'its route is down: HTTP 503', 'retrying', '2027-01-04 15:04:29.520881+00', NULL, 'route_down', false, 'ann', NULL, NULL, 'HTTP 503', 'Tell the endpoint''s owner', NULL);
+INSERT INTO rowpost._parked_6 VALUES (59, 6999638975676986862, 791, '2027-01-04 17:21:34.785473+00', 8, 35, 0, 'u', '"id"=>"2"', '"id"=>"2", "owner"=>"ben"', NULL, NULL, 0, 'its endpoint is disabled', 'failed', NULL, NULL, 'endpoint_disabled', false, 'ben', NULL, NULL, 'a disabled endpoint', '', NULL);
+INSERT INTO rowpost._parked_6 VALUES (58, 5108963617193654165, 791, '2027-01-04 17:21:34.785243+00', 8, 35, 1, 'u', '"id"=>"1"', '"id"=>"1", "owner"=>"ann"', NULL, NULL, 0, 'its route is down: HTTP 503', 'retrying', '2027-01-04 17:21:39.96447+00', NULL, 'route_down', false, 'ann', NULL, NULL, 'HTTP 503', 'Tell the endpoint''s owner', NULL);
 
 
 --
 -- Data for Name: _parked_7; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_7 VALUES (63, 4062925141923223294, 793, '2027-01-04 15:04:24.697852+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 15:04:24.908797+00', NULL, 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_7 VALUES (63, 4062925141923223294, 793, '2027-01-04 17:21:35.208546+00', 9, 62, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 17:21:35.413193+00', NULL, 'released', true, NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -26708,7 +26910,7 @@ INSERT INTO rowpost._parked_7 VALUES (63, 4062925141923223294, 793, '2027-01-04 
 -- Data for Name: _parked_9; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_9 VALUES (65, 8680131335536356089, 804, '2027-01-04 15:04:25.262587+00', NULL, 49, 0, 'm', '"key"=>"1"', '"type"=>"order.leased", "payload"=>"{}"', NULL, NULL, 0, NULL, 'leased', NULL, NULL, 'received', false, NULL, '9-65-0-1e99d60855db91b7', '2027-01-04 15:04:25.371405+00', NULL, NULL, NULL);
+INSERT INTO rowpost._parked_9 VALUES (65, 8680131335536356089, 804, '2027-01-04 17:21:35.887204+00', NULL, 49, 0, 'm', '"key"=>"1"', '"type"=>"order.leased", "payload"=>"{}"', NULL, NULL, 0, NULL, 'leased', NULL, NULL, 'received', false, NULL, '9-65-0-e8af0da7aec7ef4a', '2027-01-04 17:21:36.001137+00', NULL, NULL, NULL);
 
 
 --
@@ -26727,10 +26929,10 @@ INSERT INTO rowpost._parked_9 VALUES (65, 8680131335536356089, 804, '2027-01-04 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 15:04:22.492432+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 15:04:22.496811+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 15:04:22.497849+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 15:04:22.511388+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 17:21:32.709563+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 17:21:32.713781+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 17:21:32.714867+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 17:21:32.729113+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -26755,13 +26957,13 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -8050516122533145637, 756, '2027-01-04 15:04:22.512418+00', 3, 72, 1, 'c', '"sku"=>"325edac4-c985-40e5-b31b-28c461920464", "shop"=>"south"', '"sku"=>"325edac4-c985-40e5-b31b-28c461920464", "shop"=>"south"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 15:04:22.562349+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 15:04:22.562444+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 15:04:22.56263+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 15:04:22.562669+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 15:04:22.562714+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 15:04:22.56275+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -7795057152812899279, 756, '2027-01-04 17:21:32.730072+00', 3, 72, 1, 'c', '"sku"=>"5d24695d-dc19-422f-a8f4-95f4f2fdb2d8", "shop"=>"south"', '"sku"=>"5d24695d-dc19-422f-a8f4-95f4f2fdb2d8", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, 2044323745963660126, 756, '2027-01-04 17:21:32.780714+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (24, 2044323745963660126, 756, '2027-01-04 17:21:32.780822+00', 4, 25, 0, 'c', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (25, 2044323745963660126, 756, '2027-01-04 17:21:32.781031+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (26, 3849513372219804881, 756, '2027-01-04 17:21:32.781074+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (27, 2044323745963660126, 756, '2027-01-04 17:21:32.781121+00', 4, 25, 0, 'd', '', '"word"=>"twice"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-04 17:21:32.781156+00', 4, 20, 1, 'c', '', '"word"=>NULL', NULL, NULL, NULL, NULL);
 
 
 --
@@ -26786,8 +26988,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (28, 3849513372219804881, 756, '2027-01-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 15:04:22.765122+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 15:04:22.772451+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (35, -7424733538077922856, 759, '2027-01-04 17:21:32.980104+00', 5, 77, 0, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01-04 17:21:32.986953+00', 5, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -26812,7 +27014,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (37, -6537475441801403587, 759, '2027-01
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 15:04:23.351269+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01-04 17:21:33.550812+00', 6, 69, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -26837,8 +27039,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (48, -8952581855483280449, 771, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 15:04:23.75056+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 15:04:23.7506+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (50, 8805667402090807802, 780, '2027-01-04 17:21:34.075893+00', 7, 34, 0, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-04 17:21:34.075957+00', 7, 34, 1, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -26911,7 +27113,7 @@ INSERT INTO rowpost._pending_5_1 VALUES (51, 1231776076427626413, 780, '2027-01-
 -- Data for Name: _pending_8_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_8_1 VALUES (64, 3111471818978591296, 799, '2027-01-04 15:04:25.128504+00', 12, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_8_1 VALUES (64, 3111471818978591296, 799, '2027-01-04 17:21:35.697836+00', 12, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -26936,7 +27138,7 @@ INSERT INTO rowpost._pending_8_1 VALUES (64, 3111471818978591296, 799, '2027-01-
 -- Data for Name: _pending_9_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_9_1 VALUES (67, 115675922791092696, 804, '2027-01-04 15:04:25.27528+00', NULL, 50, 0, 'm', '"key"=>"3"', '"type"=>"order.pending", "payload"=>"{}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_9_1 VALUES (67, 115675922791092696, 804, '2027-01-04 17:21:35.906603+00', NULL, 50, 0, 'm', '"key"=>"3"', '"type"=>"order.pending", "payload"=>"{}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -26962,15 +27164,15 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 7)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '3ca5e83b-927d-404f-9ae2-c20a9864c8d8', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b868b50d-5aae-4dfa-970c-c58f4fd6d301', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '51f8c0c8-98c0-409d-979e-06aec380c3f3', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '1eb48800-f9ea-4291-bfb4-38b6a77eab8c', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '4c746d75-f857-4fb7-800a-b99d7372729d', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'hooks', '6997ad60-fa65-46ff-acff-b8ce8dd5c696', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'defaults', 'cecb6185-12c4-4111-99ba-93bb8f9977b3', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (8, 'repairs', '058ecbe1-c977-4440-87f8-28e5de2ce143', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (9, 'outbox', 'cdbd5e3a-e179-4668-a7c1-e3c05c195ca4', 1, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'a6296668-48a6-4891-92db-a4a7aca4fdff', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'e26c2722-f564-40c7-bdcd-88b0c3fb64f0', 4, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '04ba5834-b2c3-4e38-a8b6-4cdc30028ff2', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '16855723-d4cd-4c0d-b73b-39685de36998', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '404be7e5-c889-4419-ab7b-1a2a9b4603bf', 2, '100 years', false, 1, NULL, NULL, true, false, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'hooks', '3463d909-c456-4b16-8654-84986bd4f88e', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'defaults', '350ebf18-6c10-4d44-ae02-85803dfcfe5b', 2, '100 years', false, 1, NULL, NULL, false, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (8, 'repairs', '91c98fba-3304-4dd9-87c6-2fecfbf1a83b', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (9, 'outbox', '52a46899-dc42-47a1-8e6d-a53236f5eb00', 1, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, NULL, 'exact');
 
 
 --
@@ -26986,7 +27188,7 @@ INSERT INTO rowpost._remembered VALUES (8, '\x4e07408562bedb8b60ce05c1decfe3ad16
 -- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 8, 12, 'repair', 'the queue was purged', '{6679986384453013423,1033709478436485682}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 15:04:25.132539+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 15:04:25.13254+00', NULL);
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 8, 12, 'repair', 'the queue was purged', '{-8316293785909900877,-4373716253825028208}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 17:21:35.703479+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 17:21:35.703479+00', NULL);
 
 
 --
@@ -26999,8 +27201,8 @@ INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 8, 12, 'repair', 
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 15:04:23.346286+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 7, '2027-01-04 15:04:24.904676+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 17:21:33.542115+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 7, '2027-01-04 17:21:35.40953+00', true);
 
 
 --
@@ -27061,7 +27263,7 @@ INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 7, '2027-01-04 15
 -- Data for Name: _scheduled_9; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._scheduled_9 VALUES (66, -1159030545924783614, 804, '2027-01-04 15:04:25.263336+00', NULL, 52, 0, 'm', '"key"=>"2"', '"type"=>"order.scheduled", "payload"=>"{}"', NULL, NULL, NULL, '2100-01-01 00:00:00+00');
+INSERT INTO rowpost._scheduled_9 VALUES (66, -1159030545924783614, 804, '2027-01-04 17:21:35.888421+00', NULL, 52, 0, 'm', '"key"=>"2"', '"type"=>"order.scheduled", "payload"=>"{}"', NULL, NULL, NULL, '2100-01-01 00:00:00+00');
 
 
 --
@@ -27075,164 +27277,164 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _seen_definition; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '91bc8343-58cc-d54b-02d0-5e63ddf7cd59', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'f5ed8485-6359-01a1-d352-164425b6a9ae', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '7557fc55-2421-972b-c1e6-7b6dc1ccce1f', 'id');
-INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '4ac7f9f2-baee-c70c-b54f-105649bb7eb0', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'ea4a2056-da6d-5031-a5aa-1222ef1ae957', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'dfe53b97-0284-dedf-5027-c53280d8ec48', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '939aa878-eb8c-4eb8-007e-65c65709e1ff', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', '59aea3ac-e938-47f2-6380-366da0095e11', 'id');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'd343ee1f-997f-b4ce-6ac0-38749b9f0dc9', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'fd6358c9-6e84-5482-85c1-0d8da92bea29', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '02d3157d-bb58-b0dd-8bfc-a3247bca5b23', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '02d3157d-bb58-b0dd-8bfc-a3247bca5b23', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'c580907c-e23f-32e5-be02-f37d0ad4a552', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '2c3ef00d-ecac-30c0-920d-95c015d8eb36', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '02d3157d-bb58-b0dd-8bfc-a3247bca5b23', '');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '8ed39812-0bbe-4b3b-6202-9cb9230bfcbb', '');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '24e19c61-36b4-3689-63ea-34ed6399e2d8', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'af5a89f8-51bc-0251-87fc-01c6f03256dc', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'a8520270-9991-a361-4b40-3a9c3641b6c9', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', 'f554bce1-de62-95c5-33c5-d5a67fb6e919', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '2ebe96ba-f97d-cea4-13d4-0d870ca369c1', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'd0a1d9b7-e603-25f8-9138-e3ad26f31a9d', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '36b5d4a2-d4ca-ec74-aca7-7b11f2a8dd5b', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', '15308a00-f537-a974-c9e8-acefb0b66191', 'id');
-INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '604052c8-0ce7-9037-1380-bef611d775ca', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '0d6c783f-56f0-4a3b-dce9-f9baa03ee78d', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (9, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '03e838cf-87fb-faf7-96fe-05c03406900d', 'id');
-INSERT INTO rowpost._seen_definition VALUES (9, 'not_null', '', '9e281595-e565-8c25-f318-cdbeaa099976', 'id');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '70053dff-8351-b260-201e-214a4f768ddd', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '0a6004c3-384d-f466-e2f7-740f2968fbec', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '7f4366d1-2cff-c3be-f1ca-96b6ba0e8f6a', 'id');
-INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '1aade0f1-ac04-c5a4-f8c8-73a070194f2b', 'id');
-INSERT INTO rowpost._seen_definition VALUES (10, 'view', '', '632d06ab-6e08-edb8-6911-4da4fca86ca2', 'public.visit_day');
-INSERT INTO rowpost._seen_definition VALUES (12, 'constraint', '', 'a0233225-8d13-4f86-0c4d-0cae2af4af87', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (12, 'constraint', '', '5dddc6ea-5652-72a1-c538-963eadc94aab', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (12, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'b93ef365-48b3-7611-88de-a57e70dc017d', 'id');
-INSERT INTO rowpost._seen_definition VALUES (12, 'not_null', '', '53c578c2-1d13-273a-7cee-38a320ae3b72', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '1c1d1fb3-fd13-65bf-958f-6e63ed935645', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '1171dd96-3186-9044-f0d3-fc8c2fbdfb04', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '5921500e-750b-d8ed-c71c-21129e1054e3', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', 'd109f876-fd6a-0f50-86f9-a3de23d38943', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '7e7113d4-a47e-5602-ee02-a72827e3d292', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '5641456b-63ef-59e2-225d-45b580036494', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '7090e26a-6c16-9fcb-e0f5-075487a61a29', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', '6833d905-0788-22d0-9720-f4b28daa5ea2', 'id');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '9f2c81b8-6b1f-b469-7afb-0e37d626b9f5', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '1692b019-3c7e-7a49-5a56-9062d18269f2', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '0c0e21dd-5cce-3516-674e-10e3ecc70e21', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '0c0e21dd-5cce-3516-674e-10e3ecc70e21', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '2cc427b4-8fd9-0507-b27b-1d2ffd3ec0c1', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'e510c237-568f-9002-a487-c3387b05b1d9', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '0c0e21dd-5cce-3516-674e-10e3ecc70e21', '');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', 'b1b23bf8-93db-c5db-40b9-e12aab63d766', '');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '7bcf021d-dfae-9ebb-b49d-41e5580e7261', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'd2420e41-3aa4-5f4d-7203-eefaa3aea190', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '116f4ac1-5fd6-e41b-bf5d-45a31925eafb', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', 'e2b87660-a161-8e8e-b69e-4250b3fc4684', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '78f79cc1-9890-fdaa-86f9-5599afab48f3', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'f5d083a5-a4ca-3204-4eb6-4b1c20d881d3', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'f3eec415-1897-68b3-a24f-78ef8c4b4260', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', '4c8ee8ca-94eb-57f9-a71a-d9adbce624c3', 'id');
+INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', 'a6714119-f2e4-6308-d4db-e8be30a0dea9', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (9, 'constraint', '', '5a6be3cb-41e9-2b76-2216-2074ccfd5ad4', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (9, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '6b0c092d-7c92-43af-65ca-58d750f16bda', 'id');
+INSERT INTO rowpost._seen_definition VALUES (9, 'not_null', '', 'c6f0f0fa-c62c-8534-b141-1cf838773202', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '0b9bbd02-8e78-3f77-8bee-32b68d7af51b', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '6e68f55e-0b67-132c-c7b8-c77d1b8d0086', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'a706b50a-ad53-8782-7d81-68b9e5f8c984', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', 'b653ca12-b2dc-95c9-abed-96948fddb72a', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'view', '', 'e5d7730d-9c24-eb9d-31aa-93aa485a12cc', 'public.visit_day');
+INSERT INTO rowpost._seen_definition VALUES (12, 'constraint', '', '5b16d956-58c5-f0e6-5bf0-f64c2bfb97ef', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (12, 'constraint', '', 'd546cd38-85d1-2f61-e782-e17ec2bf7cd6', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (12, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '8f6a8e7a-9d36-a28c-8c26-356dfde96375', 'id');
+INSERT INTO rowpost._seen_definition VALUES (12, 'not_null', '', '9f3a7d00-0dc8-a28c-e5db-9a6d41038a6c', 'id');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 15:04:19.981784+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 15:04:19.985058+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 15:04:19.98828+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 15:04:19.992313+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 15:04:19.995748+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 15:04:19.999317+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 15:04:20.003091+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 15:04:20.006586+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 15:04:20.01013+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 15:04:20.097302+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 15:04:20.100625+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 15:04:20.103942+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 15:04:20.107582+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 15:04:20.110985+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 15:04:20.114399+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 15:04:20.118116+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 15:04:20.121734+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 15:04:20.125215+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 15:04:22.598365+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 15:04:22.600134+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 15:04:22.601707+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 15:04:22.603735+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 15:04:22.605496+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 15:04:22.60728+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 15:04:22.60916+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 15:04:22.610862+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 15:04:22.612666+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 15:04:22.813594+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 15:04:22.815548+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 15:04:22.818186+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 15:04:22.820817+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 15:04:22.823133+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 15:04:22.825238+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 15:04:22.827225+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 15:04:22.82939+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 15:04:22.831321+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 15:04:23.388476+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 15:04:23.390466+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 15:04:23.392239+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 15:04:23.394141+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 15:04:23.395859+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 15:04:23.397635+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 15:04:23.399479+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 15:04:23.401282+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 15:04:23.403112+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 15:04:23.785457+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 15:04:23.78806+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 15:04:23.790498+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 15:04:23.793477+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 15:04:23.796052+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 15:04:23.798671+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 15:04:23.801623+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 15:04:23.804376+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 15:04:23.80675+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 15:04:24.589412+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 15:04:24.591709+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 15:04:24.593818+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 15:04:24.596295+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 15:04:24.598725+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 15:04:24.601172+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 15:04:24.603461+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 15:04:24.605669+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 15:04:24.607814+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 1, '2027-01-04 15:04:25.042807+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 2, '2027-01-04 15:04:25.044984+00');
-INSERT INTO rowpost._segment VALUES (8, 'pending', 3, '2027-01-04 15:04:25.046985+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 1, '2027-01-04 15:04:25.049785+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 2, '2027-01-04 15:04:25.052535+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 3, '2027-01-04 15:04:25.055222+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 4, '2027-01-04 15:04:25.057729+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 5, '2027-01-04 15:04:25.060249+00');
-INSERT INTO rowpost._segment VALUES (8, 'history', 6, '2027-01-04 15:04:25.062913+00');
-INSERT INTO rowpost._segment VALUES (9, 'pending', 1, '2027-01-04 15:04:25.179498+00');
-INSERT INTO rowpost._segment VALUES (9, 'pending', 2, '2027-01-04 15:04:25.18196+00');
-INSERT INTO rowpost._segment VALUES (9, 'pending', 3, '2027-01-04 15:04:25.184207+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 1, '2027-01-04 15:04:25.186695+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 2, '2027-01-04 15:04:25.189316+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 3, '2027-01-04 15:04:25.191709+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 4, '2027-01-04 15:04:25.194243+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 5, '2027-01-04 15:04:25.196575+00');
-INSERT INTO rowpost._segment VALUES (9, 'history', 6, '2027-01-04 15:04:25.198905+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 17:21:30.275389+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 17:21:30.278305+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 17:21:30.280698+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 17:21:30.283411+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 17:21:30.288261+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 17:21:30.300131+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 17:21:30.308136+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 17:21:30.316079+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 17:21:30.324047+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 17:21:30.40588+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 17:21:30.410093+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 17:21:30.412826+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 17:21:30.420064+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 17:21:30.424683+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 17:21:30.432105+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 17:21:30.435602+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 17:21:30.445473+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 17:21:30.456015+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 17:21:32.817292+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 17:21:32.819321+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 17:21:32.821179+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 17:21:32.823346+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 17:21:32.825799+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 17:21:32.828029+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 17:21:32.829902+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 17:21:32.831741+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 17:21:32.83371+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 17:21:33.028135+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 17:21:33.031016+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 17:21:33.033807+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 17:21:33.036508+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 17:21:33.038831+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 17:21:33.040923+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 17:21:33.043067+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 17:21:33.045603+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 17:21:33.047781+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 17:21:33.599006+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 17:21:33.603062+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 17:21:33.607126+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 17:21:33.611602+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 17:21:33.61589+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 17:21:33.619908+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 17:21:33.623493+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 17:21:33.627308+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 17:21:33.63077+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 17:21:34.118583+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 17:21:34.121358+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 17:21:34.123912+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 17:21:34.127364+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 17:21:34.130247+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 17:21:34.133012+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 17:21:34.13596+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 17:21:34.138738+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 17:21:34.141573+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 17:21:35.04093+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 17:21:35.044846+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 17:21:35.048996+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 17:21:35.053344+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 17:21:35.057708+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 17:21:35.061885+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 17:21:35.066163+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 17:21:35.070288+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 17:21:35.074253+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 1, '2027-01-04 17:21:35.570328+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 2, '2027-01-04 17:21:35.573809+00');
+INSERT INTO rowpost._segment VALUES (8, 'pending', 3, '2027-01-04 17:21:35.577234+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 1, '2027-01-04 17:21:35.581202+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 2, '2027-01-04 17:21:35.584664+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 3, '2027-01-04 17:21:35.58818+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 4, '2027-01-04 17:21:35.591984+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 5, '2027-01-04 17:21:35.596826+00');
+INSERT INTO rowpost._segment VALUES (8, 'history', 6, '2027-01-04 17:21:35.601464+00');
+INSERT INTO rowpost._segment VALUES (9, 'pending', 1, '2027-01-04 17:21:35.754874+00');
+INSERT INTO rowpost._segment VALUES (9, 'pending', 2, '2027-01-04 17:21:35.75907+00');
+INSERT INTO rowpost._segment VALUES (9, 'pending', 3, '2027-01-04 17:21:35.762798+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 1, '2027-01-04 17:21:35.767923+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 2, '2027-01-04 17:21:35.771858+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 3, '2027-01-04 17:21:35.77621+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 4, '2027-01-04 17:21:35.780739+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 5, '2027-01-04 17:21:35.784655+00');
+INSERT INTO rowpost._segment VALUES (9, 'history', 6, '2027-01-04 17:21:35.788758+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17870", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17889", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17877", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [], "oid": "18189", "table": "no_key", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "word", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18221", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18360", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18501", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17875", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17894", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17882", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [], "oid": "18192", "table": "no_key", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "word", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18224", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18362", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18502", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
 INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18673", "view": true, "table": "ticket_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "owner", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18815", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18807", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (11, 11, 0, '{"key": [1], "oid": "18823", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (12, 12, 0, '{"key": [1], "oid": "18971", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18814", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18806", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (11, 11, 0, '{"key": [1], "oid": "18822", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (12, 12, 0, '{"key": [1], "oid": "18969", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '4e3423dd-49db-4517-94a4-f999b3bdc65b');
+INSERT INTO rowpost._since_crash VALUES (true, '69b32c95-9ada-4263-a4a2-7923c1380b60');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (38, '2027-01-04 15:04:22.775704+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
-INSERT INTO rowpost._stale VALUES (39, '2027-01-04 15:04:22.775704+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
-INSERT INTO rowpost._stale VALUES (41, '2027-01-04 15:04:22.776436+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (38, '2027-01-04 17:21:32.989827+00', 4, 5, 1, 12, 'r', true, '{4}', 1, 759);
+INSERT INTO rowpost._stale VALUES (39, '2027-01-04 17:21:32.989827+00', 4, 5, 1, 8, 'r', true, '{3}', 1, 759);
+INSERT INTO rowpost._stale VALUES (41, '2027-01-04 17:21:32.990417+00', NULL, 5, 1, 12, 'u', false, '{4}', 1, 759);
 
 
 --
@@ -27246,14 +27448,14 @@ INSERT INTO rowpost._subscription OVERRIDING SYSTEM VALUE VALUES (1, 9, 'order.*
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (-5150632454241820414, 3, 'it was captured', '2027-01-04 15:04:20.426263+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-8241245226965606142, 3, 'the queue was purged', '2027-01-04 15:04:20.453498+00', 'extra_rows');
-INSERT INTO rowpost._suspicion VALUES (-7503480502866745373, 4, 'it was captured', '2027-01-04 15:04:22.545765+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-8067685258967483983, 5, 'it was captured', '2027-01-04 15:04:22.681262+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-1776528833343134078, 10, 'it was captured', '2027-01-04 15:04:24.932571+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-7579483171792326914, 11, 'it was captured', '2027-01-04 15:04:24.983755+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (6679986384453013423, 12, 'it was captured', '2027-01-04 15:04:25.118543+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (1033709478436485682, 12, 'the queue was purged', '2027-01-04 15:04:25.127128+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (200636185665826283, 3, 'it was captured', '2027-01-04 17:21:30.581474+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (1896828132410669345, 3, 'the queue was purged', '2027-01-04 17:21:30.598697+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (4686785326904681093, 4, 'it was captured', '2027-01-04 17:21:32.763804+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-67808038314515406, 5, 'it was captured', '2027-01-04 17:21:32.900895+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (3878537826178643262, 10, 'it was captured', '2027-01-04 17:21:35.429846+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (2586130305096332648, 11, 'it was captured', '2027-01-04 17:21:35.474811+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-8316293785909900877, 12, 'it was captured', '2027-01-04 17:21:35.683363+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-4373716253825028208, 12, 'the queue was purged', '2027-01-04 17:21:35.695945+00', 'extra_rows');
 
 
 --
@@ -27288,198 +27490,198 @@ INSERT INTO rowpost._view VALUES (11, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 15:04:22.758786+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 15:04:22.770886+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (34, 5, 3, NULL, NULL, '"about"=>"no number"', 759, '2027-01-04 17:21:32.974139+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (36, 5, NULL, '1', 4, '"id"=>"1"', 759, '2027-01-04 17:21:32.985545+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 15:04:18.318748', 62, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 15:04:18.318748', 45, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 15:04:18.318748', 36, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -1310562247, 'postgres', '2027-01-04 15:04:18.318748', 123, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn ack', 'SQL', 'functions/api/R__fn_ack.sql', -582317809, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1536244967, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 15:04:18.318748', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1880535863, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 1331155777, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -744073139, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel', 'SQL', 'functions/api/R__fn_cancel.sql', -1956088625, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 15:04:18.318748', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1588153145, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn change endpoint', 'SQL', 'functions/endpoint/R__fn_change_endpoint.sql', 865171039, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -1428882291, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 15:04:18.318748', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn check endpoint', 'SQL', 'functions/endpoint/R__fn_check_endpoint.sql', 723168791, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn consumers', 'SQL', 'functions/outbox/R__fn_consumers.sql', 1316789066, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1757670228, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -2012014907, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1076721008, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -2051396455, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', -24577072, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 795251223, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn endpoints in claims', 'SQL', 'functions/endpoint/R__fn_endpoints_in_claims.sql', -1836154322, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn event json', 'SQL', 'functions/outbox/R__fn_event_json.sql', -19261805, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', 484470450, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2055479857, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 292178686, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1201116396, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -519746802, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 1618577177, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -826808200, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn leases', 'SQL', 'functions/outbox/R__fn_leases.sql', 199011167, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 15:04:18.318748', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn maintain', 'SQL', 'functions/api/R__fn_maintain.sql', -640311356, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn next events', 'SQL', 'functions/outbox/R__fn_next_events.sql', 1156811541, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', -2125105015, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 300108578, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -1394112431, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1642476912, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn problems of endpoints', 'SQL', 'functions/endpoint/R__fn_problems_of_endpoints.sql', -679634214, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', 1432762157, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 2075912441, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 916211502, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 1632292385, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn publish', 'SQL', 'functions/api/R__fn_publish.sql', 922386360, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 15:04:18.318748', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn receive', 'SQL', 'functions/api/R__fn_receive.sql', -1445925029, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 531178551, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn remember', 'SQL', 'functions/view/R__fn_remember.sql', -790197222, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1537986902, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -995904190, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', -1678014636, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn route events', 'SQL', 'functions/endpoint/R__fn_route_events.sql', 1901451125, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', 1581547392, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1136409221, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn set endpoint', 'SQL', 'functions/endpoint/R__fn_set_endpoint.sql', -433304026, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn subscribe', 'SQL', 'functions/api/R__fn_subscribe.sql', -2146211447, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 99951861, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn timers', 'SQL', 'functions/outbox/R__fn_timers.sql', 1825297433, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn to row', 'SQL', 'functions/api/R__fn_to_row.sql', -764547277, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn type patterns', 'SQL', 'functions/outbox/R__fn_type_patterns.sql', -1613068376, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -94755666, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (163, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (164, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -219667913, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (165, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 2083443961, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (166, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (167, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (168, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 15:04:18.318748', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (169, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (170, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (171, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (172, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (173, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (174, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (175, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 15:04:18.318748', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (176, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (177, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1077941881, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (178, NULL, 'view endpoints', 'SQL', 'views/R__view_endpoints.sql', -842993023, 'postgres', '2027-01-04 15:04:18.318748', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (179, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1754769972, 'postgres', '2027-01-04 15:04:18.318748', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (180, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (181, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (182, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 875795706, 'postgres', '2027-01-04 15:04:18.318748', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (183, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 15:04:18.318748', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (184, NULL, 'view subscriptions', 'SQL', 'views/R__view_subscriptions.sql', 83712738, 'postgres', '2027-01-04 15:04:18.318748', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 17:21:27.669555', 149, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 17:21:27.669555', 55, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -916857242, 'postgres', '2027-01-04 17:21:27.669555', 68, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', 1926117591, 'postgres', '2027-01-04 17:21:27.669555', 139, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn ack', 'SQL', 'functions/api/R__fn_ack.sql', -582317809, 'postgres', '2027-01-04 17:21:27.669555', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 1612623963, 'postgres', '2027-01-04 17:21:27.669555', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1536244967, 'postgres', '2027-01-04 17:21:27.669555', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 17:21:27.669555', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 56128238, 'postgres', '2027-01-04 17:21:27.669555', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 17:21:27.669555', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -1363271106, 'postgres', '2027-01-04 17:21:27.669555', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1880535863, 'postgres', '2027-01-04 17:21:27.669555', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 1331155777, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -744073139, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel', 'SQL', 'functions/api/R__fn_cancel.sql', -1956088625, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 17:21:27.669555', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', 1887960160, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 17:21:27.669555', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -598126538, 'postgres', '2027-01-04 17:21:27.669555', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1382158875, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1588153145, 'postgres', '2027-01-04 17:21:27.669555', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', 1928837320, 'postgres', '2027-01-04 17:21:27.669555', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 17:21:27.669555', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn change endpoint', 'SQL', 'functions/endpoint/R__fn_change_endpoint.sql', 865171039, 'postgres', '2027-01-04 17:21:27.669555', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -1428882291, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1374956669, 'postgres', '2027-01-04 17:21:27.669555', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn check endpoint', 'SQL', 'functions/endpoint/R__fn_check_endpoint.sql', 723168791, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn consumers', 'SQL', 'functions/outbox/R__fn_consumers.sql', 1316789066, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1691717411, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -2012014907, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 631998237, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 1834168611, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -2051396455, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', -24577072, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 795251223, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 58206575, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn endpoints in claims', 'SQL', 'functions/endpoint/R__fn_endpoints_in_claims.sql', -1836154322, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn event json', 'SQL', 'functions/outbox/R__fn_event_json.sql', -19261805, 'postgres', '2027-01-04 17:21:27.669555', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 17:21:27.669555', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 17:21:27.669555', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', 484470450, 'postgres', '2027-01-04 17:21:27.669555', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 17:21:27.669555', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 1060359507, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -884177232, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', 657019130, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 17:21:27.669555', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -2035528697, 'postgres', '2027-01-04 17:21:27.669555', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 1618577177, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 17:21:27.669555', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 267671334, 'postgres', '2027-01-04 17:21:27.669555', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -2065673057, 'postgres', '2027-01-04 17:21:27.669555', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 17:21:27.669555', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -1517425912, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn leases', 'SQL', 'functions/outbox/R__fn_leases.sql', -1294750130, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 17:21:27.669555', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1052296153, 'postgres', '2027-01-04 17:21:27.669555', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 17:21:27.669555', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn maintain', 'SQL', 'functions/api/R__fn_maintain.sql', -640311356, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 17:21:27.669555', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn next events', 'SQL', 'functions/outbox/R__fn_next_events.sql', 1156811541, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn no key', 'SQL', 'functions/capture/R__fn_no_key.sql', 1172158968, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1869653771, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -1242748630, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', -2125105015, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -507891857, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 244746537, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -330035763, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', -1116818989, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn problems of endpoints', 'SQL', 'functions/endpoint/R__fn_problems_of_endpoints.sql', 1219732393, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', 347614498, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 2075912441, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -477975689, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1827480212, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 1632292385, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn publish', 'SQL', 'functions/api/R__fn_publish.sql', 922386360, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn receive', 'SQL', 'functions/api/R__fn_receive.sql', -282377508, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 697873912, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1791750176, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 362518832, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 531178551, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn remember', 'SQL', 'functions/view/R__fn_remember.sql', -790197222, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -770599648, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 1022961347, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1537986902, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 304339128, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', -1678014636, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 1334989961, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn route events', 'SQL', 'functions/endpoint/R__fn_route_events.sql', 1901451125, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', 1581547392, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1136409221, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn set endpoint', 'SQL', 'functions/endpoint/R__fn_set_endpoint.sql', -433304026, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 682770859, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn subscribe', 'SQL', 'functions/api/R__fn_subscribe.sql', -2146211447, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 99951861, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'fn timers', 'SQL', 'functions/outbox/R__fn_timers.sql', 1825297433, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'fn to row', 'SQL', 'functions/api/R__fn_to_row.sql', -764547277, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'fn type patterns', 'SQL', 'functions/outbox/R__fn_type_patterns.sql', -1613068376, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (159, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', 1684245688, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (160, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -94755666, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (161, NULL, 'fn verify changes', 'SQL', 'functions/verify/R__fn_verify_changes.sql', 1317841140, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (162, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (163, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (164, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -219667913, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (165, NULL, 'fn verify row sums', 'SQL', 'functions/verify/R__fn_verify_row_sums.sql', 2083443961, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (166, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (167, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (168, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 17:21:27.669555', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (169, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (170, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (171, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (172, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (173, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 17:21:27.669555', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (174, NULL, 'fn whole table', 'SQL', 'functions/repair/R__fn_whole_table.sql', -1529185964, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (175, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 914749096, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (176, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 514163541, 'postgres', '2027-01-04 17:21:27.669555', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (177, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1077941881, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (178, NULL, 'view endpoints', 'SQL', 'views/R__view_endpoints.sql', -842993023, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (179, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1523766393, 'postgres', '2027-01-04 17:21:27.669555', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (180, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (181, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1457096867, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (182, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', -1603533565, 'postgres', '2027-01-04 17:21:27.669555', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (183, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 17:21:27.669555', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (184, NULL, 'view subscriptions', 'SQL', 'views/R__view_subscriptions.sql', 83712738, 'postgres', '2027-01-04 17:21:27.669555', 1, true);
 
 
 --
@@ -27766,7 +27968,7 @@ SELECT pg_catalog.setval('rowpost._received_8', 1, false);
 -- Name: _received_9; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._received_9', 1799075065, true);
+SELECT pg_catalog.setval('rowpost._received_9', 1799083296, true);
 
 
 --
@@ -29351,21 +29553,14 @@ CREATE INDEX _parked_1_key_hash_idx ON rowpost._parked_1 USING btree (key_hash) 
 -- Name: _parked_1_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_1_key_hash_idx1 ON rowpost._parked_1 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
-
-
---
--- Name: _parked_1_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_1_lane_key_hash_idx ON rowpost._parked_1 USING btree (lane, key_hash);
+CREATE INDEX _parked_1_key_hash_idx1 ON rowpost._parked_1 USING btree (key_hash) WHERE (reason = 'behind_key'::text);
 
 
 --
 -- Name: _parked_1_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_1_lane_next_attempt_at_id_idx ON rowpost._parked_1 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_1_lane_next_attempt_at_id_idx ON rowpost._parked_1 USING btree (lane, next_attempt_at, id);
 
 
 --
@@ -29407,21 +29602,14 @@ CREATE INDEX _parked_2_key_hash_idx ON rowpost._parked_2 USING btree (key_hash) 
 -- Name: _parked_2_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_2_key_hash_idx1 ON rowpost._parked_2 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
-
-
---
--- Name: _parked_2_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_2_lane_key_hash_idx ON rowpost._parked_2 USING btree (lane, key_hash);
+CREATE INDEX _parked_2_key_hash_idx1 ON rowpost._parked_2 USING btree (key_hash) WHERE (reason = 'behind_key'::text);
 
 
 --
 -- Name: _parked_2_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_2_lane_next_attempt_at_id_idx ON rowpost._parked_2 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_2_lane_next_attempt_at_id_idx ON rowpost._parked_2 USING btree (lane, next_attempt_at, id);
 
 
 --
@@ -29463,21 +29651,14 @@ CREATE INDEX _parked_3_key_hash_idx ON rowpost._parked_3 USING btree (key_hash) 
 -- Name: _parked_3_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_3_key_hash_idx1 ON rowpost._parked_3 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
-
-
---
--- Name: _parked_3_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_3_lane_key_hash_idx ON rowpost._parked_3 USING btree (lane, key_hash);
+CREATE INDEX _parked_3_key_hash_idx1 ON rowpost._parked_3 USING btree (key_hash) WHERE (reason = 'behind_key'::text);
 
 
 --
 -- Name: _parked_3_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_3_lane_next_attempt_at_id_idx ON rowpost._parked_3 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_3_lane_next_attempt_at_id_idx ON rowpost._parked_3 USING btree (lane, next_attempt_at, id);
 
 
 --
@@ -29519,21 +29700,14 @@ CREATE INDEX _parked_4_key_hash_idx ON rowpost._parked_4 USING btree (key_hash) 
 -- Name: _parked_4_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_4_key_hash_idx1 ON rowpost._parked_4 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
-
-
---
--- Name: _parked_4_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_4_lane_key_hash_idx ON rowpost._parked_4 USING btree (lane, key_hash);
+CREATE INDEX _parked_4_key_hash_idx1 ON rowpost._parked_4 USING btree (key_hash) WHERE (reason = 'behind_key'::text);
 
 
 --
 -- Name: _parked_4_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_4_lane_next_attempt_at_id_idx ON rowpost._parked_4 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_4_lane_next_attempt_at_id_idx ON rowpost._parked_4 USING btree (lane, next_attempt_at, id);
 
 
 --
@@ -29575,21 +29749,14 @@ CREATE INDEX _parked_5_key_hash_idx ON rowpost._parked_5 USING btree (key_hash) 
 -- Name: _parked_5_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_5_key_hash_idx1 ON rowpost._parked_5 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
-
-
---
--- Name: _parked_5_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_5_lane_key_hash_idx ON rowpost._parked_5 USING btree (lane, key_hash);
+CREATE INDEX _parked_5_key_hash_idx1 ON rowpost._parked_5 USING btree (key_hash) WHERE (reason = 'behind_key'::text);
 
 
 --
 -- Name: _parked_5_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_5_lane_next_attempt_at_id_idx ON rowpost._parked_5 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_5_lane_next_attempt_at_id_idx ON rowpost._parked_5 USING btree (lane, next_attempt_at, id);
 
 
 --
@@ -29631,21 +29798,14 @@ CREATE INDEX _parked_6_key_hash_idx ON rowpost._parked_6 USING btree (key_hash) 
 -- Name: _parked_6_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_6_key_hash_idx1 ON rowpost._parked_6 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
-
-
---
--- Name: _parked_6_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_6_lane_key_hash_idx ON rowpost._parked_6 USING btree (lane, key_hash);
+CREATE INDEX _parked_6_key_hash_idx1 ON rowpost._parked_6 USING btree (key_hash) WHERE (reason = 'behind_key'::text);
 
 
 --
 -- Name: _parked_6_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_6_lane_next_attempt_at_id_idx ON rowpost._parked_6 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_6_lane_next_attempt_at_id_idx ON rowpost._parked_6 USING btree (lane, next_attempt_at, id);
 
 
 --
@@ -29687,21 +29847,14 @@ CREATE INDEX _parked_7_key_hash_idx ON rowpost._parked_7 USING btree (key_hash) 
 -- Name: _parked_7_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_7_key_hash_idx1 ON rowpost._parked_7 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
-
-
---
--- Name: _parked_7_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_7_lane_key_hash_idx ON rowpost._parked_7 USING btree (lane, key_hash);
+CREATE INDEX _parked_7_key_hash_idx1 ON rowpost._parked_7 USING btree (key_hash) WHERE (reason = 'behind_key'::text);
 
 
 --
 -- Name: _parked_7_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_7_lane_next_attempt_at_id_idx ON rowpost._parked_7 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_7_lane_next_attempt_at_id_idx ON rowpost._parked_7 USING btree (lane, next_attempt_at, id);
 
 
 --
@@ -29743,21 +29896,14 @@ CREATE INDEX _parked_8_key_hash_idx ON rowpost._parked_8 USING btree (key_hash) 
 -- Name: _parked_8_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_8_key_hash_idx1 ON rowpost._parked_8 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
-
-
---
--- Name: _parked_8_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_8_lane_key_hash_idx ON rowpost._parked_8 USING btree (lane, key_hash);
+CREATE INDEX _parked_8_key_hash_idx1 ON rowpost._parked_8 USING btree (key_hash) WHERE (reason = 'behind_key'::text);
 
 
 --
 -- Name: _parked_8_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_8_lane_next_attempt_at_id_idx ON rowpost._parked_8 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_8_lane_next_attempt_at_id_idx ON rowpost._parked_8 USING btree (lane, next_attempt_at, id);
 
 
 --
@@ -29799,21 +29945,14 @@ CREATE INDEX _parked_9_key_hash_idx ON rowpost._parked_9 USING btree (key_hash) 
 -- Name: _parked_9_key_hash_idx1; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_9_key_hash_idx1 ON rowpost._parked_9 USING btree (key_hash) WHERE (reason = ANY (ARRAY['behind_key'::text, 'replay'::text]));
-
-
---
--- Name: _parked_9_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_9_lane_key_hash_idx ON rowpost._parked_9 USING btree (lane, key_hash);
+CREATE INDEX _parked_9_key_hash_idx1 ON rowpost._parked_9 USING btree (key_hash) WHERE (reason = 'behind_key'::text);
 
 
 --
 -- Name: _parked_9_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_9_lane_next_attempt_at_id_idx ON rowpost._parked_9 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_9_lane_next_attempt_at_id_idx ON rowpost._parked_9 USING btree (lane, next_attempt_at, id);
 
 
 --
@@ -31177,11 +31316,11 @@ REVOKE ALL ON FUNCTION rowpost._backfill_chunk(b rowpost._backfill, c rowpost._c
 
 
 --
--- Name: FUNCTION _backfill_failures(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _backfill_figures(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._backfill_failures(queue_id integer) FROM PUBLIC;
-GRANT ALL ON FUNCTION rowpost._backfill_failures(queue_id integer) TO pg_monitor;
+REVOKE ALL ON FUNCTION rowpost._backfill_figures(queue_id integer) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._backfill_figures(queue_id integer) TO pg_monitor;
 
 
 --
@@ -31241,10 +31380,10 @@ REVOKE ALL ON FUNCTION rowpost._base_type(INOUT type oid, INOUT modifier integer
 
 
 --
--- Name: FUNCTION _begin_grant(role text, access text, queue text); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _begin_grant(access text, queue text); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._begin_grant(role text, access text, queue text) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._begin_grant(access text, queue text) FROM PUBLIC;
 
 
 --
@@ -32227,10 +32366,10 @@ REVOKE ALL ON FUNCTION rowpost._end_parked(queue_id integer, outcome text, condi
 
 
 --
--- Name: FUNCTION _end_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _end_repair(c rowpost._capture, r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._end_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._end_repair(c rowpost._capture, r rowpost._repair) FROM PUBLIC;
 
 
 --
@@ -33187,6 +33326,14 @@ REVOKE ALL ON FUNCTION rowpost._list_deletes(r rowpost._repair, keys jsonb, OUT 
 
 
 --
+-- Name: FUNCTION _list_problems(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._list_problems() FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._list_problems() TO pg_monitor;
+
+
+--
 -- Name: FUNCTION _load_begin(queue text, backfill bigint, after text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -33387,6 +33534,13 @@ REVOKE ALL ON FUNCTION rowpost._mentions(query text, name text) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._merge_stale(capture integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _micros_until_due(events text, due_at text, lanes integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._micros_until_due(events text, due_at text, lanes integer) FROM PUBLIC;
 
 
 --
@@ -33656,6 +33810,13 @@ REVOKE ALL ON FUNCTION rowpost._observe_view(c rowpost._capture, epoch jsonb) FR
 
 
 --
+-- Name: FUNCTION _obstacle_to_delivery(q rowpost._queue, is_all_unbuilt boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._obstacle_to_delivery(q rowpost._queue, is_all_unbuilt boolean) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _oldest_pending(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -33828,14 +33989,6 @@ REVOKE ALL ON FUNCTION rowpost._problem_of_causes(q rowpost._queue, c rowpost._c
 --
 
 REVOKE ALL ON FUNCTION rowpost._problem_of_excluded_names(q rowpost._queue, c rowpost._capture) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _problems(); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._problems() FROM PUBLIC;
-GRANT ALL ON FUNCTION rowpost._problems() TO pg_monitor;
 
 
 --
@@ -34843,10 +34996,10 @@ REVOKE ALL ON FUNCTION rowpost._transaction_of(op "char", txid bigint, writer bi
 
 
 --
--- Name: FUNCTION _try_lock_lanes(queue_id integer, lanes smallint[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _try_lock_lanes(queue_id integer, lanes smallint[], most integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._try_lock_lanes(queue_id integer, lanes smallint[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._try_lock_lanes(queue_id integer, lanes smallint[], most integer) FROM PUBLIC;
 
 
 --
