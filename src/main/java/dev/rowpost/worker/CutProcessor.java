@@ -208,7 +208,8 @@ final class CutProcessor implements Claims {
         target.commit();
         reader.writeMarks();
         if (work.cut() instanceof Cut.Closed closed) {
-            cuts.recordCut(closed, search, sender.elapsed().minus(search), sender.hasFixedCost());
+            cuts.recordCut(
+                    closed, search, sender.discountedForTables(sender.elapsed().minus(search)), sender.hasFixedCost());
             claim.endCut(cuts.events());
         } else if (work.cut() instanceof Cut.Open open
                 && work.pending() != null

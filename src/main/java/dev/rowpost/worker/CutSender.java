@@ -46,6 +46,11 @@ final class CutSender {
 
     private static final int MAX_CALLS_WITHOUT_ANSWER = 10;
 
+    /** A batch may take its usual time, half a second, for each five of its tables, up to about a third of claim_timeout. */
+    private static final int TABLES_IN_USUAL_TIME = 5;
+
+    private static final Duration CLAIM_TIMEOUT_FOR_USUAL_TIME = Duration.ofMillis(1500);
+
     private final Assignment assignment;
     private final FlowControl flow;
     private final CutPlanner cuts;
@@ -57,6 +62,7 @@ final class CutSender {
     private int calls;
     private long marked;
     private boolean hasFixedCost;
+    private long mostTables;
 
     /** The ids of the events that the cut, or the last pass after it, has left waiting for another row. */
     private LongSummaryStatistics waiting = new LongSummaryStatistics();
@@ -175,9 +181,11 @@ final class CutSender {
                 origin == Origin.WAITING || flow.rowWaits().isWaitFree());
         if (origin != Origin.WAITING) {
             hasFixedCost |= events.stream().anyMatch(ClaimedEvent::isCountedDelete);
-            flow.planner()
-                    .recordBatchOfCut(
-                            marks.size(), hasFixedCost ? Duration.ZERO : Durations.since(start, flow.clock()));
+            mostTables = Math.max(
+                    mostTables,
+                    events.stream().map(ClaimedEvent::captureId).distinct().count());
+            Duration took = discountedForTables(Durations.since(start, flow.clock()));
+            flow.planner().recordBatchOfCut(marks.size(), hasFixedCost ? Duration.ZERO : took);
         }
         return marks;
     }
@@ -202,6 +210,15 @@ final class CutSender {
         return origin == Origin.WAITING
                 ? ClaimPlan.batchOfCut(mostWaiting, shared.memory().bytesPerClaim())
                 : cuts.limit(flow.planner().batchOfCut());
+    }
+
+    /**
+     * The time by which to size batches and cuts. Each table in a batch costs a few round trips. On a slow network, a
+     * smaller batch would have fewer events for each of those, and so be slower still.
+     */
+    Duration discountedForTables(Duration took) {
+        long most = assignment.claimTimeout().dividedBy(CLAIM_TIMEOUT_FOR_USUAL_TIME);
+        return took.dividedBy(Math.max(1, Math.min(mostTables / TABLES_IN_USUAL_TIME, most)));
     }
 
     /** Whether fewer events may not shorten a batch. To delete even one row with no key, a sink may read the whole copy. */

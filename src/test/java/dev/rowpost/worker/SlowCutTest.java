@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkTransaction;
@@ -32,6 +33,7 @@ class SlowCutTest {
             Workers.open(db, "q", new Copy(), Map.of("batch_size", 1000)).withStoppedClock();
 
     private Duration timePerCall = Duration.ZERO;
+    private Duration timePerTable = Duration.ZERO;
     private int calls;
 
     @Test
@@ -41,6 +43,20 @@ class SlowCutTest {
 
         assertThat(worker.pass()).isEqualTo(2000);
         assertThat(calls).isEqualTo(20);
+    }
+
+    @Test
+    void batchesGrowIfEachTableCostsRoundTrips() {
+        db.run(
+                        "DO $$ BEGIN FOR n IN 0..29 LOOP EXECUTE format('CREATE TABLE t%s (LIKE t INCLUDING ALL)', n); END LOOP; END $$")
+                .run("SELECT rowpost.capture('q', ('t' || n)::regclass) FROM generate_series(0, 29) n")
+                .run(
+                        "DO $$ BEGIN FOR n IN 1..3000 LOOP EXECUTE format('INSERT INTO t%s VALUES (%s)', n % 30, n); END LOOP; END $$");
+        timePerTable = Duration.ofMillis(30);
+
+        assertThat(worker.pass()).isEqualTo(3000);
+        // Batches of the smallest size would take 30.
+        assertThat(calls).isLessThan(10);
     }
 
     @Test
@@ -75,7 +91,8 @@ class SlowCutTest {
         @Override
         public void deliver(Batch batch) {
             calls++;
-            worker.skip(timePerCall);
+            long tables = batch.events().stream().map(Event::source).distinct().count();
+            worker.skip(timePerCall.plus(timePerTable.multipliedBy(tables)));
             IntStream.range(0, batch.events().size()).forEach(i -> batch.answer(i, Outcome.DELIVERED));
         }
 
