@@ -1,21 +1,20 @@
--- Replaces each {name} in a template with the part of that name. Braces inside a part are left alone.
-CREATE OR REPLACE FUNCTION rowpost._fill(template text, parts jsonb) RETURNS text
-LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT string_agg(CASE WHEN n % 2 = 1 THEN piece ELSE coalesce(parts ->> piece, '{' || piece || '}') END, '' ORDER BY n)
-    FROM regexp_split_to_table(template, '[{}]') WITH ORDINALITY pieces (piece, n)
-$$;
-
--- Generates the trigger function that turns a row change into a pending event. docs/ARCHITECTURE.md shows an excerpt.
--- The capture's options are constants in the function, so a writer with an old snapshot has the current ones. Columns
+-- Generates the trigger function that turns a row change into a pending event. Each {name} in the template is replaced by
+-- the code of that name, which is listed below the template. docs/ARCHITECTURE.md shows the result.
+-- For the usual change, follow INSERT and then the last ELSIF: it takes the key, hashes it and inserts the event.
+--
+-- The capture's options are constants in the function, so even a writer with an old snapshot uses the current ones. Columns
 -- appear only as strings, so no ALTER TABLE can break it.
 --
 -- An image is a row as hstore. "# row" makes one, "image & names" keeps some columns, "old - new" keeps the old values
 -- that differ, and "?&" and "?|" test for all or any of some columns.
 --
--- An AFTER trigger fires when its statement ends. By then a nested statement (in a user's trigger or function) may have
--- changed the same key again and queued its event first. Two transaction-local settings show when that is possible:
+-- The rest is for rare cases, which go to _unusual_events: the key has changed, a column was renamed, or a nested statement
+-- has run. An AFTER trigger fires when its statement ends. By then a nested statement (in a user's trigger or function) may
+-- have changed the same key again and queued its event first. Two transaction-local settings show when that is possible:
 --   rowpost.rewritten_N  is on once the transaction has changed a row version that it wrote itself.
---   rowpost.born_N       is the number of the last command that gave a row its key and has queued that event.
+--   rowpost.born_N       is the number of the last command that inserted a key, or changed one, and has queued that event.
+-- NEW.xmax = '0' means that nothing has changed or locked the new row since. age(OLD.xmin) > 0 means that an older
+-- transaction wrote the old row.
 CREATE OR REPLACE FUNCTION rowpost._generate_capture(c rowpost._capture) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -140,3 +139,10 @@ BEGIN
         GRANT EXECUTE ON FUNCTION _capture_%1$s TO %3$s
         $ddl$, c.id, body, (SELECT concat_ws(', ', _owner(), string_agg(DISTINCT relowner::regrole::text, ', ')) FROM pg_class WHERE oid = ANY (tables)));
 END $$;
+
+-- Replaces each {name} in a template with the part of that name. Braces inside a part are left alone.
+CREATE OR REPLACE FUNCTION rowpost._fill(template text, parts jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT string_agg(CASE WHEN n % 2 = 1 THEN piece ELSE coalesce(parts ->> piece, '{' || piece || '}') END, '' ORDER BY n)
+    FROM regexp_split_to_table(template, '[{}]') WITH ORDINALITY pieces (piece, n)
+$$;

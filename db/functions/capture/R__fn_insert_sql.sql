@@ -1,6 +1,10 @@
--- Generates the PL/pgSQL that inserts one pending event into the queue's current segment. A sequence holds that segment's
--- number. Each segment has its own INSERT, so the plans are cached and only the one that runs takes a lock. That INSERT reads the
--- sequence again once it has the lock, so it never writes to a sealed segment. The parent table takes what no segment has taken.
+-- Generates the PL/pgSQL that inserts one pending event. docs/ARCHITECTURE.md shows the result, under "Capture".
+--
+-- The pending table is split into segments, and a sequence, the pointer, holds the number ("slot") of the one to write to.
+-- Each segment has its own INSERT, so the plans are cached and only the one that runs takes a lock. That INSERT reads the
+-- pointer again once it has the lock, so it never writes to a segment that claims have stopped reading. If it inserts
+-- nothing, the event goes to the segments' parent table.
+--
 -- The code needs the variables event_id, slot, hash, op, key, image, was and context.
 CREATE OR REPLACE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, indent integer) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$

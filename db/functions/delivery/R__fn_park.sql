@@ -1,8 +1,9 @@
 -- Parks claimed events, or gives parked ones a new state. The caller has locked their lanes. An event never returns to the pending
 -- table: a claim reads it in the parked table, once its next_attempt_at has come.
 --
--- Each mark has the members of the record below. Its route, last_error, cause, advice and fix are positions in "texts", which are
--- in UTF-8: thousands of events often have one error.
+-- "marks" is a JSON array with an object for each event: its lane, is_parked, and the columns of jsonb_to_recordset below.
+-- Thousands of events often have the same error, so each text is passed once, in "texts", as UTF-8. A mark's route, last_error,
+-- cause, advice and fix are positions in that array, from 0.
 CREATE OR REPLACE FUNCTION rowpost._park(queue_id integer, marks jsonb, texts bytea[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_nestloop = off SET enable_hashjoin = on AS $$
 DECLARE

@@ -34,8 +34,11 @@ import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
 
 /**
- * One transaction that locks lanes, reads their oldest events and marks them. Unless it is a {@link CutClaim}'s, a living worker
- * always commits it, even with nothing to mark. So a claim that ends otherwise shows the next one that a worker crashed there.
+ * One transaction that locks lanes, reads their oldest events and marks them. The usual claim calls {@link #lockLanes},
+ * {@link #find}, {@link #read}, {@link #mark} and {@link #commit}.
+ *
+ * <p>A worker commits its claim even if there is nothing to mark. So a claim that ends without a commit tells the next
+ * one that a worker has crashed. A {@link CutClaim} is the exception.
  */
 public final class Claim implements AutoCloseable {
     private final Transaction transaction;
@@ -65,15 +68,16 @@ public final class Claim implements AutoCloseable {
         return lanes;
     }
 
+    /** Tries the lanes in the plan's order, and locks each that has a pending or due event, up to the plan's limit. */
     private Query lockLanesQuery() {
         LaneTable lane = queue.lanes();
         LaneTable locked = lane.as("locked");
         Field<Short> wanted = field(name("wanted", "lane"), SMALLINT);
         Field<Short[]> order = Sql.parameter("order", SMALLINT.array());
         Field<Short> ofParked = queue.parked().LANE;
-        // As a rule no parked event is due, and one look shows that for all lanes.
+        // Usually no parked event is due. One check for all lanes then saves a check for each.
         Field<Boolean> due = field(queue.hasDue(ofParked.eq(DSL.any(order)))).as("any_due");
-        // The scan reads xmax before this transaction's lock overwrites it.
+        // A lane's xmax is the transaction that locked it last. The scan reads it before this lock overwrites it.
         Field<Object> lastClaim = Sql.XMAX.as("last_claim");
         Select<?> lockOne = select(lane.LANE_, lane.CRASHES, lane.ABANDONED, lastClaim)
                 .from(lane)
@@ -97,52 +101,17 @@ public final class Claim implements AutoCloseable {
                 .limit(Sql.parameter("limit", INTEGER));
     }
 
-    /** Locks all lanes, if no other claim has any. Unless {@code evenIfIdle}, the queue must have an event that is pending or due. */
-    boolean lockAllLanes(boolean evenIfIdle) {
-        RenderedQuery query = segments.render("lock all of " + queue.laneCount() + " lanes", this::lockAllQuery);
-        lanes = transaction.prepared().fetch(query, Map.of("even if idle", evenIfIdle), row -> {
-            anyDue = row.getBoolean(2);
-            return new Lane(row.getShort(1), 0, 0, false);
-        });
-        return lanes.size() == queue.laneCount();
-    }
-
-    /** Only the claim that gets the first lane tries the others, so two workers never take some each. */
-    private Query lockAllQuery() {
-        LaneTable lane = queue.lanes();
-        LaneTable first = lane.as("first");
-        Condition due = queue.hasDue();
-        return select(lane.LANE_, field(due))
-                .from(lane)
-                .whereExists(selectOne()
-                        .from(first)
-                        .where(
-                                first.LANE_.eq(DSL.inline((short) 0)),
-                                condition(Sql.parameter("even if idle", BOOLEAN))
-                                        .or(segments.hasEvent(DSL.noCondition()))
-                                        .or(due))
-                        .forUpdate()
-                        .skipLocked())
-                .forUpdate()
-                .skipLocked();
-    }
-
-    /** Whether a parked event was due when the lanes were locked. */
-    boolean anyDue() {
-        return anyDue;
-    }
-
-    /** Finds the events to read in the claim's lanes: as a rule, the oldest. */
+    /** Finds the next events of the claim's lanes. */
     public Optional<FoundEvents> find(ClaimPlan plan) {
         return new EventFinder(transaction, segments, lanes, plan, anyDue).find();
     }
 
-    /** Locks and reads them, by rising id. */
+    /** Locks and reads the events that were found, in id order. */
     public List<ClaimedEvent> read(FoundEvents found, ClaimPlan plan) {
         return new EventReader(transaction, queue).read(found, plan);
     }
 
-    /** Reads which of these events' keys have other parked events, which this claim doesn't have. */
+    /** Finds the keys of these events that also have parked events which this claim hasn't read. */
     public ParkedKeys readParkedKeys(List<ClaimedEvent> events, boolean forCopy) {
         List<Long> hashes =
                 events.stream().map(ClaimedEvent::keyHash).distinct().toList();
@@ -182,7 +151,7 @@ public final class Claim implements AutoCloseable {
         return new Endpoints(transaction, queue.name());
     }
 
-    /** Makes these leased events due, as far as their lanes are free. Returns those lanes, which are now locked. */
+    /** Makes these leased events due, unless another claim has their lane. Returns the lanes that it has locked for that. */
     public List<Short> endLeases(List<Long> ids) {
         return ids.isEmpty()
                 ? List.of()
@@ -192,8 +161,8 @@ public final class Claim implements AutoCloseable {
     }
 
     /**
-     * Records that the last claim on these lanes ended without a commit, and raises the crash count of those that are
-     * blamed. Commit before reading any event, or another crash would undo the record.
+     * Records that the last claim on these lanes ended without a commit, and raises the crash count of the lanes in
+     * {@code blamed}. Commit before reading any event, or another crash would undo the record.
      */
     public void recordAbandoned(List<Lane> abandoned, List<Lane> blamed, boolean forCopy) {
         transaction.call(
@@ -205,14 +174,49 @@ public final class Claim implements AutoCloseable {
                 Sql.array(INTEGER, Lane.DEPTH_BY_CRASHES, depth -> depth));
     }
 
+    /** For {@link CutClaim#lockLanes}. */
+    boolean lockAllLanes(boolean evenIfIdle) {
+        RenderedQuery query = segments.render("lock all of " + queue.laneCount() + " lanes", this::lockAllQuery);
+        lanes = transaction.prepared().fetch(query, Map.of("even if idle", evenIfIdle), row -> {
+            anyDue = row.getBoolean(2);
+            return new Lane(row.getShort(1), 0, 0, false);
+        });
+        return lanes.size() == queue.laneCount();
+    }
+
+    /** Only the claim that gets the first lane tries the others, so two workers never take some each. */
+    private Query lockAllQuery() {
+        LaneTable lane = queue.lanes();
+        LaneTable first = lane.as("first");
+        Condition due = queue.hasDue();
+        return select(lane.LANE_, field(due))
+                .from(lane)
+                .whereExists(selectOne()
+                        .from(first)
+                        .where(
+                                first.LANE_.eq(DSL.inline((short) 0)),
+                                condition(Sql.parameter("even if idle", BOOLEAN))
+                                        .or(segments.hasEvent(DSL.noCondition()))
+                                        .or(due))
+                        .forUpdate()
+                        .skipLocked())
+                .forUpdate()
+                .skipLocked();
+    }
+
+    /** Whether a parked event was due when the lanes were locked. */
+    boolean anyDue() {
+        return anyDue;
+    }
+
     // A sink may call the methods below during a delivery, from any thread.
 
-    /** A number for each lane, which no other queue or database shares. Sorted. */
+    /** A number for each locked lane, sorted. No other queue or database has it, so a sink can use it as a lock's name. */
     public List<Long> fences() {
         return queue.fences(lanes.stream().mapToInt(Lane::number));
     }
 
-    /** Returns if the transaction is alive. */
+    /** Throws {@link ClaimLostException} if the transaction has ended. */
     public void confirm() {
         orLost(() -> transaction.prepared().fetch(RenderedQuery.plain("SELECT"), Map.of(), row -> true));
     }

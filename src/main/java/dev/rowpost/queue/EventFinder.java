@@ -5,12 +5,8 @@ import static org.jooq.impl.DSL.arrayAgg;
 import static org.jooq.impl.DSL.field;
 import static org.jooq.impl.DSL.inline;
 import static org.jooq.impl.DSL.lateral;
-import static org.jooq.impl.DSL.least;
 import static org.jooq.impl.DSL.name;
 import static org.jooq.impl.DSL.orderBy;
-import static org.jooq.impl.DSL.partitionBy;
-import static org.jooq.impl.DSL.rand;
-import static org.jooq.impl.DSL.rowNumber;
 import static org.jooq.impl.DSL.select;
 import static org.jooq.impl.DSL.sum;
 import static org.jooq.impl.DSL.unnest;
@@ -35,94 +31,49 @@ import org.jooq.SelectJoinStep;
 import org.jooq.SelectLimitStep;
 import org.jooq.impl.DSL;
 
-/** Finds the events that a claim's plan asks for in its lanes. */
+/**
+ * Finds the next events of a claim's lanes: where they are, and how large. It neither locks nor reads them.
+ *
+ * @param open the segments that may have events
+ * @param anyDue whether a parked event is due. If none is, the query looks only at pending events.
+ */
 record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan, boolean anyDue) {
     private static final PendingTable EVENT = OpenSegments.EVENT;
-    private static final List<Field<?>> COLUMNS =
+    static final List<Field<?>> COLUMNS =
             List.of(EVENT.ID, EVENT.KEY_HASH, EVENT.SIZE, EVENT.CAPTURE_ID, Sql.TABLEOID, Sql.CTID);
 
-    /** Whether a parked event only fills the room that the pending ones have left. */
+    /** True for a parked event that is taken only if the pending events leave room. */
     private static final Field<Boolean> FILLS = field(name("fills"), BOOLEAN);
 
     private static final Field<Integer[]> CAPTURES = field(name("found", "captures"), INTEGER.array());
 
-    /** In a sample, another table gets this many turns for each one of a table whose events all fail. */
-    private static final int TURNS_PER_FAILING_TURN = 8;
-
+    /** Returns nothing if the lanes have no event. */
     Optional<FoundEvents> find() {
-        if (plan.kind() == ClaimPlan.Kind.SAMPLE) {
-            // It goes by size, so that one large event doesn't crowd out the other keys.
-            return run("find sample", () -> upToBytes(sample(), EVENT.SIZE, EVENT.ID));
-        }
-        if (plan.kind() == ClaimPlan.Kind.ANSWERED) {
-            return run("find answered", () -> upToBytes(answered(), EVENT.ID));
-        }
-        if (plan.kind() == ClaimPlan.Kind.CUT) {
-            // It is wanted only if it has all events, so their order doesn't matter.
-            return run("find any", () -> heads().limit(Sql.parameter("events", INTEGER)));
-        }
-        // Sorting the events and keeping a running sum cost as much as finding them, and most claims need neither.
+        return switch (plan.kind()) {
+            case OLDEST, FATAL -> findOldest();
+            // Small events come first, so that one large event doesn't crowd out the other keys.
+            case SAMPLE -> run("find sample", () -> upToBytes(SampleQuery.of(nextInEachLane()), EVENT.SIZE, EVENT.ID));
+            case ANSWERED -> run("find answered", () -> upToBytes(answered(), EVENT.ID));
+            // The caller uses the result only if it has all pending events, so their order doesn't matter.
+            case CUT -> run("find any", () -> nextInEachLane().limit(Sql.parameter("events", INTEGER)));
+        };
+    }
+
+    /** Sorts the events and sums their sizes only if a limit needs it. That costs as much as finding them. */
+    private Optional<FoundEvents> findOldest() {
         Optional<FoundEvents> found = (long) plan.maxEventsPerLane() * lanes.size() <= plan.maxEvents()
-                ? run("find heads", this::heads)
+                ? run("find next in each lane", this::nextInEachLane)
                 : run("find oldest", this::oldest);
         return found.isPresent() && found.get().bytes() > plan.maxBytes()
                 ? run("find oldest bytes", () -> upToBytes(oldest(), FILLS, EVENT.ID))
                 : found;
     }
 
-    private Optional<FoundEvents> run(String name, Supplier<Select<?>> events) {
-        RenderedQuery query =
-                open.render(name + (anyDue ? " with due ones" : ""), () -> withContext(byTable(events.get())));
-        Map<String, Object> parameters = Map.ofEntries(
-                Map.entry("lanes", Sql.arrayText(lanes, Lane::number)),
-                Map.entry("per lane", plan.maxEventsPerLane()),
-                Map.entry("due first", plan.dueFirst()),
-                Map.entry("events", plan.maxEvents()),
-                Map.entry("bytes", plan.maxBytes()),
-                Map.entry("event bytes", plan.maxEventBytes()),
-                Map.entry("failing", Sql.arrayText(plan.failingCaptures(), Integer::longValue)));
-        List<FoundEvents> rows = transaction.prepared().fetch(query, parameters, row -> FoundEvents.of(row, open));
-        return rows.stream().reduce(FoundEvents::plus);
-    }
-
-    private Select<?> oldest() {
-        return heads().orderBy(FILLS, EVENT.ID).limit(Sql.parameter("events", INTEGER));
-    }
-
-    private Select<?> answered() {
-        ParkedTable parked = open.queue().parked().as(EVENT.getName());
-        return select(COLUMNS)
-                .from(parked)
-                .where(
-                        parked.REASON.eq(inline(State.SLOW_REQUEST.reason())),
-                        parked.LANE.eq(DSL.any(Sql.parameter("lanes", SMALLINT.array()))),
-                        parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
-                .orderBy(EVENT.ID)
-                .limit(Sql.parameter("events", INTEGER));
-    }
-
-    /** The first events of some keys. Tables take turns, and each gives its oldest keys, its newest and random ones. */
-    private Select<?> sample() {
-        Select<?> firstOfEachKey = select(COLUMNS)
-                .distinctOn(EVENT.KEY_HASH)
-                .from(heads().asTable(EVENT))
-                .orderBy(EVENT.KEY_HASH, EVENT.ID);
-        Field<Integer> fromOldest =
-                rowNumber().over(partitionBy(EVENT.CAPTURE_ID).orderBy(EVENT.ID));
-        Field<Integer> keys = DSL.count().over(partitionBy(EVENT.CAPTURE_ID));
-        Field<Integer> turn = least(fromOldest, keys.minus(fromOldest).plus(inline(1)), keys.times(rand()));
-        Field<Integer> weight = DSL.when(
-                        EVENT.CAPTURE_ID.eq(DSL.any(Sql.parameter("failing", INTEGER.array()))),
-                        inline(TURNS_PER_FAILING_TURN))
-                .otherwise(inline(1));
-        return select(COLUMNS)
-                .from(firstOfEachKey.asTable(EVENT))
-                .orderBy(turn.times(weight), rand())
-                .limit(Sql.parameter("events", INTEGER));
-    }
-
-    /** Each lane's next events: up to {@code dueFirst} parked ones that are due, then pending ones, then more due ones if there is room. */
-    private SelectJoinStep<?> heads() {
+    /**
+     * Each lane's oldest pending events. If parked events are due, up to {@code dueFirst} of them come before those, and
+     * the rest after them. So neither retries nor new events can keep the others waiting.
+     */
+    private SelectJoinStep<?> nextInEachLane() {
         Field<Short> lane = field(name("claimed", "lane"), SMALLINT);
         Field<Integer> perLane = Sql.parameter("per lane", INTEGER);
         Field<Integer> dueFirst = Sql.parameter("due first", INTEGER);
@@ -150,6 +101,26 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
                         lateral(next.asTable(EVENT)));
     }
 
+    private Select<?> oldest() {
+        return nextInEachLane().orderBy(FILLS, EVENT.ID).limit(Sql.parameter("events", INTEGER));
+    }
+
+    /** The query is rendered once and cached under its name. Each query takes the parameters that it needs. */
+    private Optional<FoundEvents> run(String name, Supplier<Select<?>> events) {
+        RenderedQuery query =
+                open.render(name + (anyDue ? " with due ones" : ""), () -> withQueueState(byTable(events.get())));
+        Map<String, Object> parameters = Map.ofEntries(
+                Map.entry("lanes", Sql.arrayText(lanes, Lane::number)),
+                Map.entry("per lane", plan.maxEventsPerLane()),
+                Map.entry("due first", plan.dueFirst()),
+                Map.entry("events", plan.maxEvents()),
+                Map.entry("bytes", plan.maxBytes()),
+                Map.entry("event bytes", plan.maxEventBytes()),
+                Map.entry("failing", Sql.arrayText(plan.failingCaptures(), Integer::longValue)));
+        List<FoundEvents> rows = transaction.prepared().fetch(query, parameters, row -> FoundEvents.of(row, open));
+        return rows.stream().reduce(FoundEvents::plus);
+    }
+
     /** Keeps the events, in this order, until they have reached the limit on bytes. */
     private static Select<?> upToBytes(Select<?> events, Field<?>... order) {
         Field<Long> bytesBefore = sum(EVENT.SIZE)
@@ -165,6 +136,7 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
                 .where(bytesBefore.lt(Sql.parameter("bytes", BIGINT)));
     }
 
+    /** Gives one row for each segment, and one for the parked table, with the {@code ctid}s of the events there. */
     private static Select<?> byTable(Select<?> events) {
         return select(
                         field("(SELECT relname FROM pg_class WHERE oid = event.tableoid)")
@@ -181,11 +153,25 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
                 .groupBy(Sql.TABLEOID);
     }
 
-    private Query withContext(Select<?> byTable) {
+    /** Adds the queue's state, so that it is read in the same snapshot as the events. */
+    private Query withQueueState(Select<?> byTable) {
         return select(FoundEvents.columns(open, CAPTURES))
                 .select(byTable.asTable("found").asterisk())
                 .from(byTable.asTable("found"))
                 .join(QUEUE)
                 .on(QUEUE.ID.eq(inline(open.queue().id())));
+    }
+
+    /** The events whose requests outlasted an earlier claim, and whose leases have ended. */
+    private Select<?> answered() {
+        ParkedTable parked = open.queue().parked().as(EVENT.getName());
+        return select(COLUMNS)
+                .from(parked)
+                .where(
+                        parked.REASON.eq(inline(State.SLOW_REQUEST.reason())),
+                        parked.LANE.eq(DSL.any(Sql.parameter("lanes", SMALLINT.array()))),
+                        parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
+                .orderBy(EVENT.ID)
+                .limit(Sql.parameter("events", INTEGER));
     }
 }

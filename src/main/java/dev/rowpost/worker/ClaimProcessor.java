@@ -26,7 +26,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jooq.exception.DataAccessException;
 
-/** Makes claims of some lanes and one batch. {@link CutProcessor} makes those for a sink that keeps transactions. */
+/**
+ * Runs a claim: locks some lanes, reads their next events, sends them and marks them. Start at {@link #process}.
+ * The {@code postgres} sink, which keeps transactions whole, uses {@link CutProcessor} instead.
+ */
 final class ClaimProcessor implements Claims {
     /** A sink that takes a key's events one by one is slow if a claim lasts this long. */
     private static final Duration SLOW_CLAIM = Duration.ofMillis(250);
@@ -52,11 +55,12 @@ final class ClaimProcessor implements Claims {
 
     @Override
     public Result run(boolean probe, MemoryBudget.Reservation memory) {
-        // A lost mark only gives a stream sink a duplicate. It could set a copy back.
+        // Only a copy's claim waits for the disk when it commits. If PostgreSQL crashes and loses the marks, a
+        // stream sink just gets duplicates, but a copy could get an older row after a newer one.
         Claim claim = store.beginClaim(assignment.claimTimeout(), assignment.isCopy());
         Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.stop()::isSet);
         try (claim) {
-            // The events whose late answers have come go first.
+            // Usually none: the lanes of requests that outlasted an earlier claim and now have their answers.
             List<Short> resumed = claim.endLeases(
                     flow.planner().takesAnswers() ? flow.leases().answered() : List.of());
             return process(claim, flow.planner().plan(store.laneCount(), probe, resumed), deadline, memory);
@@ -73,8 +77,10 @@ final class ClaimProcessor implements Claims {
         if (lanes.isEmpty()) {
             return giveUp(claim, Result.NOTHING);
         }
-        ClaimPlan plan =
-                recordCrashes(claim) ? null : flow.planner().fit(wanted, lanes).orElse(null);
+        if (recordCrashes(claim)) {
+            return giveUp(claim, Result.TRY_AGAIN);
+        }
+        ClaimPlan plan = flow.planner().fit(wanted, lanes).orElse(null);
         if (plan == null) {
             return giveUp(claim, Result.TRY_AGAIN);
         }
@@ -84,9 +90,11 @@ final class ClaimProcessor implements Claims {
         if (found == null || found.paused()) {
             return giveUp(claim, Result.NOTHING);
         }
+        // Start over if the segments have changed, or to leave some lanes of a backlog to other workers.
         if (!found.readAllSegments() || flow.planner().shouldShare(plan, lanes, found.count())) {
             return giveUp(claim, Result.TRY_AGAIN);
         }
+        // After DDL, the sink has to check the tables again before their events are decoded.
         Catalog catalog = sinkCheck.acceptedCatalog();
         if (catalog == null || !found.matches(catalog)) {
             claim.commit();
@@ -115,18 +123,19 @@ final class ClaimProcessor implements Claims {
         EndpointSteps.recordResults(claim, assignment.sink(), deliveries);
         claim.commit();
 
+        // Record the result, which sizes the next claims
         flow.rowWaits().record(marks);
         if (!flow.breaker().isOpen()) {
             flow.planner().recordClaim(plan, lanes, events.size(), found.bytes(), marks, deadline.elapsed());
         }
-        // This keeps rowpost.problems in step with the breaker.
+        // Save the start or the end of an outage in the source, for rowpost.problems.
         if (!flow.breaker().isClosed() || (found.outage() && answers.any())) {
             store.noteOutage(flow.breaker().outage().orElse(null));
         }
         return marks.size() == 0 ? Result.NOTHING : report(lanes, marks, deadline.elapsed());
     }
 
-    /** Commits, because a claim that ends otherwise counts as a crash. */
+    /** Ends a claim that has sent nothing. It commits, because the next claim would take a rollback for a crash. */
     private static Result giveUp(Claim claim, Result result) {
         claim.commit();
         return result;

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A worker's part in one queue. Each of the queue's threads calls {@link #step()} over and over. */
+/**
+ * Delivers one queue in one worker. Each of the queue's threads calls {@link #step()} over and over. The usual step goes
+ * through {@link #work}: it polls for events, and {@link #claimNext} has a {@link ClaimProcessor} deliver them.
+ */
 final class QueueWorker {
     private static final Logger LOG = LoggerFactory.getLogger(QueueWorker.class);
     private static final int MAX_CLAIMS_AT_STOP = 20;
@@ -63,7 +66,7 @@ final class QueueWorker {
             return false;
         }
         try {
-            return step(queue);
+            return workIfBreakerAllows(queue);
         } catch (RuntimeException e) {
             if (e instanceof DataAccessException
                     && !PostgresErrors.isConnectionLoss(e)
@@ -72,13 +75,14 @@ final class QueueWorker {
                 return false;
             }
             if (PostgresErrors.state(e).startsWith("42") || e instanceof NoDataFoundException) {
-                open = null; // It may have been dropped and created again.
+                open = null; // A table or the queue's row is missing, so it may have been dropped and created again.
             }
             throw e;
         }
     }
 
-    private boolean step(OpenQueue queue) {
+    /** During an outage the breaker allows only a probe now and then. */
+    private boolean workIfBreakerAllows(OpenQueue queue) {
         flow.lostClaims().resetCrashCounts(queue.store());
         Breaker.Permission permission = flow.breaker().acquirePermission();
         if (permission == Breaker.Permission.DENIED) {
@@ -107,6 +111,7 @@ final class QueueWorker {
         }
     }
 
+    /** Returns whether it made progress. */
     private boolean work(OpenQueue queue, boolean probe) {
         QueueStore store = queue.store();
         if (probe) {
@@ -117,17 +122,11 @@ final class QueueWorker {
         if ((probe || flow.poller().isPollDue()) && !poll(store)) {
             return false;
         }
-        Catalog accepted = queue.sinkCheck().acceptedCatalog();
-        boolean fed = lastState.backfilling()
-                && !probe
-                && backfill.feed(store, accepted, flow.planner().claimSize());
-        fed |= lastState.timerDue() && store.stepTimers(flow.planner().claimSize());
-        fed |= lastState.unbuilt() && views.feed(store);
-        fed |= lastState.repairing() && !probe && accepted != null && repairer.step(store, accepted);
+        boolean fed = feed(queue, probe);
         return ((probe || flow.flushTimer().isDue()) && claimNext(queue, probe)) || fed;
     }
 
-    /** Makes one claim, and waits in between if it lacks memory. */
+    /** Runs one claim. If its events don't fit in the memory budget, this waits for memory and claims again. */
     private boolean claimNext(OpenQueue queue, boolean probe) {
         try (Sink.Reservation unused = assignment.sink().beforeClaim(queue.store());
                 MemoryBudget.Reservation memory = shared.memory().newReservation()) {
@@ -144,6 +143,48 @@ final class QueueWorker {
         }
     }
 
+    /** Polls, and returns whether there is anything to claim. */
+    private boolean poll(QueueStore store) {
+        Instant began = flow.clock().instant();
+        QueueState state = store.poll();
+        lastState = state;
+        flow.rowWaits().setBackfilling(state.backfilling() || (state.repairing() && repairer.isRepairingRows(store)));
+        if (!state.paused()) {
+            // The poll doesn't see the work that only this worker knows of.
+            boolean localWork =
+                    (assignment.sink().keepsTransactions() && flow.rowWaits().wantsRetry()) || hasLateAnswers();
+            if (!(localWork || state.pending() || state.timerDue() || state.unbuilt() || state.undecided())) {
+                // No event is left to probe with, and the sink has passed its check, so any outage ends here.
+                // Otherwise a backfill or a repair would wait for ever, because a probe doesn't advance them.
+                flow.breaker().recordSuccess();
+                if (state.outage()) {
+                    store.noteOutage(null);
+                }
+            }
+            boolean work = !state.isIdle() || localWork;
+            if (work || state.undecided()) {
+                flow.poller().recordBusy();
+                hadWork.compareAndSet(false, work);
+                return work;
+            }
+        }
+        flow.poller().recordIdle(began);
+        return false;
+    }
+
+    /** Advances the work that adds events to the queue: a backfill, timers, views and a repair. Returns whether any advanced. */
+    private boolean feed(OpenQueue queue, boolean probe) {
+        QueueStore store = queue.store();
+        Catalog accepted = queue.sinkCheck().acceptedCatalog();
+        boolean fed = lastState.backfilling()
+                && !probe
+                && backfill.feed(store, accepted, flow.planner().claimSize());
+        fed |= lastState.timerDue() && store.stepTimers(flow.planner().claimSize());
+        fed |= lastState.unbuilt() && views.feed(store);
+        fed |= lastState.repairing() && !probe && accepted != null && repairer.step(store, accepted);
+        return fed;
+    }
+
     /** A mistake in the configuration stops a worker that is starting. Later it is an outage, like any other failure. */
     private void checkSink(OpenQueue queue, boolean probe) {
         try {
@@ -158,34 +199,7 @@ final class QueueWorker {
         }
     }
 
-    /** Polls, and returns whether there is anything to claim. */
-    private boolean poll(QueueStore store) {
-        Instant began = flow.clock().instant();
-        QueueState state = store.poll();
-        lastState = state;
-        flow.rowWaits().setBackfilling(state.backfilling() || (state.repairing() && repairer.isRepairingRows(store)));
-        if (!state.paused()) {
-            boolean awaited =
-                    (assignment.sink().keepsTransactions() && flow.rowWaits().wantsRetry()) || hasLateAnswers();
-            if (!(awaited || state.pending() || state.timerDue() || state.unbuilt() || state.undecided())) {
-                // The sink has passed its check, and there is no event to try it with. A probe feeds no backfill or
-                // repair.
-                flow.breaker().recordSuccess();
-                if (state.outage()) {
-                    store.noteOutage(null);
-                }
-            }
-            boolean work = !state.isIdle() || awaited;
-            if (work || state.undecided()) {
-                flow.poller().recordBusy();
-                hadWork.compareAndSet(false, work);
-                return work;
-            }
-        }
-        flow.poller().recordIdle(began);
-        return false;
-    }
-
+    /** Whether a request that outlasted its claim has its answer now. */
     private boolean hasLateAnswers() {
         return !flow.leases().answered().isEmpty();
     }

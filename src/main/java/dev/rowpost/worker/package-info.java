@@ -7,8 +7,8 @@
  * {@code QueueWorker.step} is what happens between claims, and {@code QueueThread} repeats that step. {@link
  * dev.rowpost.worker.Worker} starts those threads, a {@code Janitor} and a {@code SharedPoll}. On a reload it replaces
  * single queues, each of which has a {@code StopSignal} of its own.
- * {@code CutProcessor} makes the claims for a sink that keeps transactions. Only those sleep while they have lanes locked,
- * between two batches under a rate limit.
+ * {@code CutProcessor} makes the claims for a sink that keeps transactions. No other claim sleeps while it has
+ * lanes locked; these do, between two batches under a rate limit.
  *
  * <p>{@code delivery} sends a claim's events and decides their marks. {@code flow} decides when the next claim begins
  * and how large it is.

@@ -31,8 +31,10 @@ import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.io.support.ClassicRequestBuilder;
 
 /**
- * Posts each event by itself. All threads share the {@link Slots}, and a request starts as soon as one is free. A subclass
- * says where an event goes, and what a failure there means.
+ * Posts each event in a request of its own. Start at {@link #deliver}. A request needs one of the {@link Slots}, which all
+ * threads share, and starts as soon as one is free. {@link HttpReply#failure} says what each HTTP status means.
+ *
+ * <p>A subclass says where an event goes: {@link UrlWebhook} to the configured URL, {@link EndpointWebhook} to an endpoint.
  */
 abstract class WebhookSink implements Sink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
@@ -55,70 +57,6 @@ abstract class WebhookSink implements Sink {
                 .intValue();
     }
 
-    abstract Slots slots();
-
-    abstract Slots.Route routeOf(Event event);
-
-    /**
-     * Whether to put off the events of a route that has no free slot.
-     *
-     * @param stalled the time since its last request started
-     * @param idle for how long this batch has had no route with a free slot
-     */
-    abstract boolean shouldPutOff(Duration stalled, Duration idle);
-
-    abstract Target targetOf(Event event);
-
-    /** The event's URL with nothing secret in it. */
-    abstract String show(Event event);
-
-    /** Whether the sink or its options set this header, so that an event must not. */
-    abstract boolean setsHeader(String name);
-
-    /** Whether all events go to one server, so that the queue has an outage if it takes no connection. */
-    abstract boolean hasOneServer();
-
-    /** For an answer that is no success. */
-    Failure failureOf(HttpReply reply, Event event) {
-        return reply.failure();
-    }
-
-    /** For a request that got no answer. Takes what that usually means. */
-    Failure failureOf(Failure usual, Event event) {
-        return usual;
-    }
-
-    @Override
-    public Kind kind() {
-        return Kind.STREAM;
-    }
-
-    @Override
-    public Duration timeout() {
-        return timeout.givenOrZero();
-    }
-
-    @Override
-    public Optional<String> destination(Event event) {
-        headers(event);
-        return Optional.of(show(event));
-    }
-
-    private Map<String, String> headers(Event event) {
-        Map<String, String> headers = new LinkedHashMap<>(Message.headers(event));
-        if (setsHeader("traceparent")) {
-            headers.remove("traceparent");
-        }
-        headers.forEach((name, value) -> {
-            if (setsHeader(name)) {
-                throw Failures.badHeader("transform.headers sets " + name + ", which the sink sets itself; remove it");
-            } else if (!ASCII.matcher(value).matches()) {
-                throw Failures.badHeader("header " + name + " has a character beyond ASCII; encode it with @uri");
-            }
-        });
-        return headers;
-    }
-
     @Override
     public void deliver(Batch batch) throws IOException, InterruptedException {
         new BatchPoster(batch).run();
@@ -138,7 +76,7 @@ abstract class WebhookSink implements Sink {
             timeouts = new RequestTimeouts(batch, timeout.limit());
         }
 
-        /** Routes take turns, so that one with no free slot doesn't keep the others waiting. */
+        /** Starts the batch's requests. If it has several routes, they take turns, so a slow one doesn't delay the others. */
         void run() throws IOException, InterruptedException {
             Map<Slots.Route, Deque<Integer>> waiting = new LinkedHashMap<>();
             for (int i = 0; i < batch.events().size(); i++) {
@@ -176,8 +114,8 @@ abstract class WebhookSink implements Sink {
         }
 
         /**
-         * Even the first event gives up when other threads keep every slot until the wrap-up: they are making progress,
-         * and a request started that late would be cut off and sent again.
+         * Waits for a free slot, and returns false if the batch should stop. The first event is sent even then, but only if it
+         * gets a slot in one wait. Otherwise other threads are making progress, and a late request would only be cut off.
          */
         private boolean takeSlot() throws InterruptedException {
             while (!slots.take(WRAP_UP_CHECK)) {
@@ -196,6 +134,7 @@ abstract class WebhookSink implements Sink {
             return unreachable || batch.shouldWrapUp();
         }
 
+        /** Starts one event's request. Its reply reaches the worker through {@link Batch#answerLater}. */
         private void start(int index, Slots.Slot slot) throws IOException {
             boolean started = false;
             try {
@@ -247,7 +186,7 @@ abstract class WebhookSink implements Sink {
             return Optional.empty();
         }
 
-        /** There is none for a request that only started too late in the claim. */
+        /** Empty if the request timed out only because it started late in the claim. Its event then stays pending. */
         private Optional<Failure> usualFailure(Throwable cause, HttpEndpoint server, Duration limit) {
             if (cause instanceof TimeoutException) {
                 return timeouts.overrun(limit, server);
@@ -263,5 +202,71 @@ abstract class WebhookSink implements Sink {
                     .withMessage(outage.get().failure().summary())
                     .withAdvice("Check that the receiver is up, and its name and certificate"));
         }
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.STREAM;
+    }
+
+    @Override
+    public Duration timeout() {
+        return timeout.givenOrZero();
+    }
+
+    @Override
+    public Optional<String> destination(Event event) {
+        headers(event);
+        return Optional.of(show(event));
+    }
+
+    private Map<String, String> headers(Event event) {
+        Map<String, String> headers = new LinkedHashMap<>(Message.headers(event));
+        if (setsHeader("traceparent")) {
+            headers.remove("traceparent");
+        }
+        headers.forEach((name, value) -> {
+            if (setsHeader(name)) {
+                throw Failures.badHeader("transform.headers sets " + name + ", which the sink sets itself; remove it");
+            } else if (!ASCII.matcher(value).matches()) {
+                throw Failures.badHeader("header " + name + " has a character beyond ASCII; encode it with @uri");
+            }
+        });
+        return headers;
+    }
+
+    // A subclass provides or may override the methods below.
+
+    abstract Slots slots();
+
+    abstract Slots.Route routeOf(Event event);
+
+    /**
+     * Whether to park the events of a route that has no free slot, so that the claim needn't wait for it.
+     *
+     * @param stalled the time since its last request started
+     * @param idle for how long this batch has had no route with a free slot
+     */
+    abstract boolean shouldPutOff(Duration stalled, Duration idle);
+
+    abstract Target targetOf(Event event);
+
+    /** The event's URL with nothing secret in it. */
+    abstract String show(Event event);
+
+    /** Whether the sink or its options set this header, so that an event must not. */
+    abstract boolean setsHeader(String name);
+
+    /** Whether all events go to one server, so that the queue has an outage if it takes no connection. */
+    abstract boolean hasOneServer();
+
+    /** The failure for a reply that isn't a success. */
+    Failure failureOf(HttpReply reply, Event event) {
+        return reply.failure();
+    }
+
+    /** The failure for a request that got no reply. {@code usual} is the default. */
+    Failure failureOf(Failure usual, Event event) {
+        return usual;
     }
 }

@@ -7,9 +7,7 @@ import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.ParkedKeys;
 import dev.rowpost.worker.flow.Deadline;
-import dev.rowpost.worker.flow.Evidence;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -18,16 +16,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Sends one claim's events to the sink, so that each key keeps its order: once an event hasn't gone through, no other of its key is sent. */
+/**
+ * Sends one claim's events to the sink, and keeps each key in order. An event <b>goes through</b> if it is delivered or
+ * skipped. If one doesn't, its key is <b>stopped</b>: this claim sends no later event of that key.
+ */
 public final class Sender {
-    /** If a copy refuses a row's last event, it is offered at most this many earlier ones. */
-    private static final int MAX_FALLBACKS = 3;
-
-    private static final Answer BEHIND_EQUAL_ROW = new Answer.Failed(
-            Failure.of(Failure.Kind.AWAITS_ROW, "an earlier event of an equal row")
-                    .withAdvice("Deliver or discard that event"),
-            Evidence.Blame.EVENT);
-
     private final Sink sink;
     private final Claim claim;
     private final Deadline deadline;
@@ -45,7 +38,7 @@ public final class Sender {
         this.messages = messages;
     }
 
-    /** Takes the events by rising id, and returns them with their answers. */
+    /** Takes the events in id order, and returns a delivery for each. An event that wasn't sent may have no answer. */
     public List<Delivery> send(List<ClaimedEvent> events, ParkedKeys parked, ClaimPlan plan) {
         List<Delivery> deliveries = events.stream()
                 .map(event -> new Delivery(event, Messages.rejectIfUnreadable(event, plan, sink)))
@@ -53,9 +46,9 @@ public final class Sender {
         answers.resume(deliveries, parked);
         try {
             switch (sink.kind()) {
-                case LOG -> send(sendable(deliveries, one -> parked.hasEarlier(one.event)));
                 case STREAM -> sendOnePerKey(sendable(deliveries, one -> parked.hasEarlier(one.event)));
-                case COPY -> sendToCopy(deliveries, parked);
+                case LOG -> sendTogether(sendable(deliveries, one -> parked.hasEarlier(one.event)));
+                case COPY -> new CopySender(this, parked).send(deliveries);
             }
         } finally {
             answers.conclude();
@@ -63,52 +56,8 @@ public final class Sender {
         return deliveries;
     }
 
-    /**
-     * A copy needs only the last event of each row, and that one may pass the row's own parked events. If it is refused, the
-     * copy is brought to the newest version that it takes.
-     */
-    private void sendToCopy(List<Delivery> deliveries, ParkedKeys parked) {
-        RowEvents.group(deliveries);
-        List<RowEvents> rows = RowEvents.of(deliveries);
-        List<Delivery> last = new ArrayList<>(rows.size());
-        Set<Delivery> blocked = new HashSet<>();
-        boolean anyShareHash = false;
-        for (RowEvents row : rows) {
-            last.add(row.last());
-            anyShareHash |= row.sharesHash();
-            if (row.last().event.isCounted()) {
-                waitIfBehindEqualRow(row.last(), parked);
-            } else if (!parked.of(row.last().event).isEmpty()
-                    && (row.isBehindOtherRow(parked) || row.isCovered(parked))) {
-                blocked.add(row.last());
-            }
-        }
-        List<Delivery> sendable = sendable(last, one -> !blocked.isEmpty() && blocked.contains(one));
-        if (anyShareHash) {
-            sendOnePerKey(sendable);
-        } else {
-            send(sendable);
-        }
-        for (int fallbacks = 0; fallbacks < MAX_FALLBACKS && !stoppedKeys.isEmpty(); fallbacks++) {
-            List<Delivery> earlier = rows.stream()
-                    .filter(row -> !blocked.contains(row.last()))
-                    .flatMap(row -> row.beforeRefused().stream())
-                    .sorted(Comparator.comparingLong(one -> one.event.id()))
-                    .toList();
-            earlier.forEach(one -> stoppedKeys.remove(one.key()));
-            send(earlier);
-        }
-    }
-
-    /** With no key, a delete that passed the insert of its row would find nothing, and the row would come later. */
-    private static void waitIfBehindEqualRow(Delivery delivery, ParkedKeys parked) {
-        if (delivery.answer == null && delivery.event.isCountedDelete() && parked.hasEarlier(delivery.event)) {
-            delivery.answer = BEHIND_EQUAL_ROW;
-        }
-    }
-
     /** Leaves out each event that is blocked or has an answer already, and all later ones of its key. */
-    private static List<Delivery> sendable(List<Delivery> deliveries, Predicate<Delivery> isBlocked) {
+    static List<Delivery> sendable(List<Delivery> deliveries, Predicate<Delivery> isBlocked) {
         List<Delivery> sendable = new ArrayList<>(deliveries.size());
         Set<Long> leftOut = new HashSet<>();
         for (Delivery delivery : deliveries) {
@@ -122,7 +71,7 @@ public final class Sender {
     }
 
     /** The first call has each key's first event, the second call each key's second, and so on. */
-    private void sendOnePerKey(List<Delivery> deliveries) {
+    void sendOnePerKey(List<Delivery> deliveries) {
         List<List<Delivery>> calls = new ArrayList<>();
         Map<Long, Integer> counts = new HashMap<>(deliveries.size() * 2);
         for (Delivery delivery : deliveries) {
@@ -132,58 +81,19 @@ public final class Sender {
             }
             calls.get(call).add(delivery);
         }
-        calls.forEach(this::send);
+        calls.forEach(this::sendTogether);
     }
 
-    /** Sends these events as far as the time and the sink allow. A transform's messages are made a few megabytes at a time. */
-    private void send(List<Delivery> wanted) {
+    /** Sends the events in one call, unless the queue has a transform. */
+    void sendTogether(List<Delivery> wanted) {
         if (messages.transform().isEmpty()) {
             call(wanted);
-            return;
-        }
-        Iterator<Delivery> next = wanted.iterator();
-        while (next.hasNext() && !mustStop() && mayPrepare()) {
-            List<Delivery> ready = new ArrayList<>();
-            Set<Long> unsent = new HashSet<>();
-            for (long bytes = 0; next.hasNext() && bytes < Messages.MAX_BYTES && mayPrepare(); ) {
-                Delivery delivery = next.next();
-                if (!stoppedKeys.contains(delivery.key()) && !unsent.contains(delivery.key())) {
-                    anyPrepared = true;
-                    bytes += messages.prepare(delivery);
-                    if (delivery.answer == null) {
-                        ready.add(delivery);
-                    } else if (!delivery.wentThrough()) {
-                        unsent.add(delivery.key());
-                    }
-                }
-            }
-            call(admit(ready, unsent));
-            stoppedKeys.addAll(unsent);
-            ready.forEach(delivery -> delivery.message = null);
+        } else {
+            transformAndSend(wanted);
         }
     }
 
-    /** Leaves out the events that their routes don't take now. It adds the keys that this stops to {@code unsent}. */
-    private List<Delivery> admit(List<Delivery> ready, Set<Long> unsent) {
-        EndpointSteps.assign(claim, sink, ready);
-        List<Delivery> admitted = new ArrayList<>(ready.size());
-        Set<Long> refused = new HashSet<>();
-        for (Delivery delivery : ready) {
-            if (refused.contains(delivery.key())) {
-                continue;
-            }
-            if (delivery.answer == null && answers.admit(delivery)) {
-                // Only what is sent counts towards the rate limit.
-                messages.throttle().spend(1);
-                admitted.add(delivery);
-            } else if (!delivery.wentThrough()) {
-                refused.add(delivery.key());
-            }
-        }
-        unsent.addAll(refused);
-        return admitted;
-    }
-
+    /** Calls the sink once, with the events whose keys aren't stopped. If the sink throws, more calls find the event at fault. */
     private void call(List<Delivery> wanted) {
         List<Delivery> batch = stoppedKeys.isEmpty()
                 ? wanted
@@ -211,8 +121,10 @@ public final class Sender {
     }
 
     /**
-     * Halves the events until the one at fault is alone. If the sink is down, that would take two calls for each event.
-     * So unless it has rejected one, single events go first, until one gets through or enough have failed to show an outage.
+     * Sends each half of the events again, until the event at fault is alone in a call.
+     *
+     * <p>If the sink is down, halving would take two calls for each event. So unless the error was a rejection, events are
+     * first sent one by one, until one is delivered or enough have failed to show an outage.
      */
     private void findEventAtFault(List<Delivery> events, boolean rejected) {
         int next = 0;
@@ -224,16 +136,76 @@ public final class Sender {
         call(events.subList(middle, events.size()));
     }
 
-    private boolean mayPrepare() {
-        return !anyPrepared || !deadline.shouldWrapUp();
-    }
-
     /**
-     * A claim that has had no answer yet goes on until its deadline, so that it marks at least one event. Once it has left
-     * a call out, it makes no other, since that could have later events of the same keys.
+     * Whether to make no more calls. A claim that has no answer yet goes on until its deadline, so that it marks at least
+     * one event. Once true, this stays true: a later call could overtake the events of the call that was left out.
      */
     private boolean mustStop() {
-        stopped = stopped || deadline.hasPassed() || answers.showOutage() || (answers.any() && deadline.shouldWrapUp());
+        stopped = stopped
+                || deadline.hasPassed()
+                || answers.indicateOutage()
+                || (answers.any() && deadline.shouldWrapUp());
         return stopped;
+    }
+
+    boolean hasStoppedKeys() {
+        return !stoppedKeys.isEmpty();
+    }
+
+    /** Lets a stopped key's events be sent again. */
+    void resumeKey(long key) {
+        stoppedKeys.remove(key);
+    }
+
+    // The methods below are only for a queue that has a transform.
+
+    /** Transforms a few megabytes of events at a time, and sends each part in one call. */
+    private void transformAndSend(List<Delivery> wanted) {
+        Iterator<Delivery> next = wanted.iterator();
+        while (next.hasNext() && !mustStop() && mayPrepare()) {
+            List<Delivery> ready = new ArrayList<>();
+            Set<Long> unsent = new HashSet<>();
+            for (long bytes = 0; next.hasNext() && bytes < Messages.MAX_BYTES && mayPrepare(); ) {
+                Delivery delivery = next.next();
+                if (!stoppedKeys.contains(delivery.key()) && !unsent.contains(delivery.key())) {
+                    anyPrepared = true;
+                    bytes += messages.prepare(delivery);
+                    if (delivery.answer == null) {
+                        ready.add(delivery);
+                    } else if (!delivery.wentThrough()) {
+                        unsent.add(delivery.key());
+                    }
+                }
+            }
+            call(admit(ready, unsent));
+            stoppedKeys.addAll(unsent);
+            ready.forEach(delivery -> delivery.message = null);
+        }
+    }
+
+    /** Leaves out the events whose route is down or whose endpoint doesn't take them. Adds the stopped keys to {@code unsent}. */
+    private List<Delivery> admit(List<Delivery> ready, Set<Long> unsent) {
+        EndpointSteps.assign(claim, sink, ready);
+        List<Delivery> admitted = new ArrayList<>(ready.size());
+        Set<Long> refused = new HashSet<>();
+        for (Delivery delivery : ready) {
+            if (refused.contains(delivery.key())) {
+                continue;
+            }
+            if (delivery.answer == null && answers.admit(delivery)) {
+                // Only what is sent counts towards the rate limit.
+                messages.throttle().spend(1);
+                admitted.add(delivery);
+            } else if (!delivery.wentThrough()) {
+                refused.add(delivery.key());
+            }
+        }
+        unsent.addAll(refused);
+        return admitted;
+    }
+
+    /** Whether there is time to transform another event. The claim's first event is always transformed. */
+    private boolean mayPrepare() {
+        return !anyPrepared || !deadline.shouldWrapUp();
     }
 }

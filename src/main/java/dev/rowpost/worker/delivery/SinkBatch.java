@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Some of a claim's events, as a sink sees them during one call. */
+/** The {@link Batch} that a sink gets in one call. It passes the sink's answers on to {@link Answers}. */
 final class SinkBatch implements Batch {
     private final List<Delivery> deliveries;
     private final Messages messages;
@@ -43,7 +43,10 @@ final class SinkBatch implements Batch {
         this.deadline = deadline;
     }
 
-    /** Makes the call, and waits for its requests. Returns what the sink threw, unless that is an outage. */
+    /**
+     * Calls the sink, and waits for the requests that it has started. Returns what the sink threw, or null if it threw
+     * nothing or reported an outage.
+     */
     @Nullable
     Throwable giveTo(Sink sink) {
         try {
@@ -119,8 +122,10 @@ final class SinkBatch implements Batch {
 
     @Override
     public boolean shouldWrapUp() {
-        return deadline.shouldWrapUp() || answers.showOutage();
+        return deadline.shouldWrapUp() || answers.indicateOutage();
     }
+
+    // Only some sinks call the methods below. Batch explains them.
 
     @Override
     public List<Long> fences() {

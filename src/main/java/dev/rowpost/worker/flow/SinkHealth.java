@@ -14,9 +14,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link Evidence} and the {@link Breaker} of a queue, and of its routes that have failed most recently. A routed
- * event's answer counts for both. So one route's outage leaves the others alone, and many routes' is the queue's.
- * Customers' endpoints have nothing in common, so there an answer counts only for its route.
+ * Keeps the {@link Evidence} and the {@link Breaker} of a queue. With no routes, each method only passes on to those two.
+ *
+ * <p>A route that has failed recently has its own pair, and an answer counts for both the route and the queue. So if one
+ * route is down, the others go on, and if many are, the queue has an outage. Customers' endpoints are unrelated to each
+ * other, so their failures never count for the queue.
  */
 public final class SinkHealth {
     private static final int MAX_ROUTES = 5000;
@@ -54,28 +56,17 @@ public final class SinkHealth {
         return routesCountForQueue;
     }
 
-    /** The queue's. */
+    /** The queue's own breaker. */
     public Breaker breaker() {
         return queue.breaker();
     }
 
-    /** The queue's. */
+    /** The queue's own evidence. */
     public Evidence evidence() {
         return queue.evidence();
     }
 
-    /** Returns the outage that keeps an event of this route from being sent now. If there is none, end with {@link #endCall}. */
-    public Optional<Failure> admit(String route) {
-        Destination to = find(route);
-        if (to == null) {
-            return Optional.empty();
-        }
-        // While only a few keys have failed, each other key is tried, since it may show that the route works.
-        boolean denied = to.breaker().acquirePermission() == Breaker.Permission.DENIED;
-        return denied && to.evidence().manyKeysFail() ? to.evidence().outage() : Optional.empty();
-    }
-
-    /** Takes {@link Evidence#now()} from when the request began. */
+    /** {@code began} is what {@link Evidence#now()} returned when the request began. */
     public void recordSuccess(ClaimedEvent event, @Nullable String route, long began) {
         queue.evidence().recordSuccess(event, began);
         Destination to = route == null ? null : event.is(State.ROUTE_DOWN) ? add(route) : find(route);
@@ -93,14 +84,14 @@ public final class SinkHealth {
         boolean wasDown = event.is(State.ROUTE_DOWN) || own.outage().isPresent();
         own.recordFailure(event, failure, null);
         if (!wasDown && routesCountForQueue) {
-            // What a status usually means, and a Retry-After, speak of the route alone.
+            // A 503 or a Retry-After is about this route only, so the queue counts a plain failure.
             queue.evidence()
                     .recordFailure(event, failure.withKind(Failure.Kind.RETRY).withRetryAfter(Duration.ZERO), route);
             own.outage().ifPresent(outage -> queue.evidence().recordRouteDown(route));
         }
     }
 
-    /** For the event's last failure. A routed event is blamed only if the queue's evidence agrees with its route's. */
+    /** Whose fault the event's last failure was. A routed event is blamed only if both its route and the queue blame it. */
     public Evidence.Blame blame(ClaimedEvent event, @Nullable String route) {
         Evidence.Blame inQueue = !routesCountForQueue && route != null
                 ? Evidence.Blame.EVENT
@@ -117,12 +108,25 @@ public final class SinkHealth {
                 : inRoute == Evidence.Blame.EVENT ? inQueue : inRoute;
     }
 
-    /** Gives the breaker of a route, or with null of the queue, the result of a claim that has sent it events. */
+    /** Updates the route's breaker after a claim has sent it events. With a null route, it updates the queue's. */
     public void endCall(@Nullable String route) {
         Destination to = route == null ? queue : find(route);
         if (to != null) {
             to.evidence().outage().ifPresentOrElse(to.breaker()::recordOutage, to.breaker()::recordSuccess);
         }
+    }
+
+    // The methods below are only for routes.
+
+    /** Returns the route's outage, or nothing if an event may be sent to it now. After sending, call {@link #endCall}. */
+    public Optional<Failure> admit(String route) {
+        Destination to = find(route);
+        if (to == null) {
+            return Optional.empty();
+        }
+        // While only a few keys have failed, each other key is tried, since it may show that the route works.
+        boolean denied = to.breaker().acquirePermission() == Breaker.Permission.DENIED;
+        return denied && to.evidence().manyKeysFail() ? to.evidence().outage() : Optional.empty();
     }
 
     /** How long a route that is down waits for its next probe. */
@@ -143,7 +147,7 @@ public final class SinkHealth {
         return routes.get(route);
     }
 
-    /** Makes room for one more of the route's events, by forgetting the routes that were used least recently. */
+    /** Finds or adds the route, and counts one more event for it. Past the limits, the least recently used routes go. */
     private synchronized Destination add(String route) {
         Destination found = routes.computeIfAbsent(route, name -> new Destination(clock, EVENTS_REMEMBERED_PER_ROUTE));
         if (found.remembered().get() < EVENTS_REMEMBERED_PER_ROUTE) {
