@@ -46,6 +46,7 @@ final class Envelope {
         return quotesBigNumbers;
     }
 
+    @SuppressWarnings("EnumOrdinal") // OPS is made from Op.values().
     void open(JsonOutput out, RawEvent raw) {
         writeNumbers(out, OPENING, raw.seq(), raw.capturedAtMicros(), raw.seq());
         out.write(OPS[raw.op().ordinal()]);
