@@ -8,6 +8,8 @@ import dev.rowpost.sink.handler.TransactionalSink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.DelayProxy;
+import dev.rowpost.verify.QueueCopy;
+import dev.rowpost.verify.VerifyOptions;
 import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
 import java.net.URI;
@@ -25,6 +27,10 @@ import org.postgresql.ds.PGSimpleDataSource;
 
 /** On a slow network, the number of round trips decides the speed. */
 class RoundTripsTest {
+    private static final int TABLES = 30;
+    private static final String FOR_EACH_TABLE =
+            "DO $$ BEGIN FOR n IN 1.." + TABLES + " LOOP EXECUTE format('%s', n); END LOOP; END $$";
+
     @AutoClose
     private final TestDatabase db = TestDatabase.migrated().run("SELECT rowpost.create_queue('q')");
 
@@ -51,10 +57,8 @@ class RoundTripsTest {
                     }
                 },
                 error -> {});
-        PGSimpleDataSource source = (PGSimpleDataSource) db.dataSource();
-        source.setPortNumbers(new int[] {proxy.port()});
         HikariDataSource pool = db.closeLater(new HikariDataSource());
-        pool.setDataSource(source);
+        pool.setDataSource(sourceThroughProxy());
         pool.setMinimumIdle(0);
         SteppedWorker worker = db.closeLater(Workers.open(pool, "q", sink, Map.of()));
 
@@ -67,25 +71,57 @@ class RoundTripsTest {
     /** A table takes one to look up its keys, and two for a COPY. Its catalog entries are read with all the others'. */
     @Test
     void aCopyTakesThreeForEachTable() {
-        int tables = 30;
-        TestDatabase copy = db.closeLater(TestDatabase.empty());
-        String forEach = "DO $$ BEGIN FOR n IN 1.." + tables + " LOOP EXECUTE format('%s', n); END LOOP; END $$";
-        String create = forEach.formatted("CREATE TABLE t%s (id int PRIMARY KEY)");
-        copy.run(create);
-        db.run(create).run("SELECT rowpost.capture_schema('q', 'public')");
+        TestDatabase copy = copyOfManyTables();
         // The first worker also fits each new capture's copy to its table, which is done only once.
-        drainTo(copy.url());
-        db.run(forEach.formatted("INSERT INTO t%s VALUES (1)"));
+        Workers.open(db, "q", sink(copy.url())).drain();
+        db.run(FOR_EACH_TABLE.formatted("INSERT INTO t%s VALUES (1)"));
 
-        drainTo(copy.url().replace(":" + port + "/", ":" + proxy.port() + "/"));
+        Workers.open(db, "q", sink(throughProxy(copy))).drain();
 
         assertThat(db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'"))
-                .isEqualTo(tables);
-        assertThat(proxy.roundTrips()).isBetween(3 * tables, 3 * tables + 60);
+                .isEqualTo(TABLES);
+        assertThat(proxy.roundTrips()).isBetween(3 * TABLES, 3 * TABLES + 60);
     }
 
-    private void drainTo(String url) {
-        Workers.open(db, "q", Workers.sink(Map.of("type", "postgres", "url", url)))
-                .drain();
+    @Test
+    void verifyLogsInForNoSingleTable() throws Exception {
+        Sink sink = db.closeLater(sink(throughProxy(copyOfManyTables())));
+
+        List<QueueCopy.Result> results = new QueueCopy(sourceThroughProxy(), "q", sink, false)
+                .verify(
+                        null,
+                        QueueCopy.Mode.REPORT,
+                        new VerifyOptions(Duration.ofSeconds(30), 0, table -> new Silent()));
+
+        assertThat(results).hasSize(TABLES).allMatch(QueueCopy.Result::clean);
+        assertThat(proxy.connections()).isBetween(2, 5);
+    }
+
+    private static final class Silent implements VerifyOptions.Meter {
+        @Override
+        public void update(long done, long total) {}
+
+        @Override
+        public void close() {}
+    }
+
+    private TestDatabase copyOfManyTables() {
+        String create = FOR_EACH_TABLE.formatted("CREATE TABLE t%s (id int PRIMARY KEY)");
+        db.run(create).run("SELECT rowpost.capture_schema('q', 'public')");
+        return db.closeLater(TestDatabase.empty()).run(create);
+    }
+
+    private String throughProxy(TestDatabase database) {
+        return database.url().replace(":" + port + "/", ":" + proxy.port() + "/");
+    }
+
+    private PGSimpleDataSource sourceThroughProxy() {
+        PGSimpleDataSource source = (PGSimpleDataSource) db.dataSource();
+        source.setPortNumbers(new int[] {proxy.port()});
+        return source;
+    }
+
+    private static Sink sink(String url) {
+        return Workers.sink(Map.of("type", "postgres", "url", url));
     }
 }

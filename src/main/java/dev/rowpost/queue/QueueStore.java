@@ -13,10 +13,10 @@ import dev.rowpost.event.EventDecoder;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.schema.SchemaVersion;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -126,12 +126,13 @@ public final class QueueStore implements SourceDatabase {
                 source, limit, "", transaction -> Catalog.read(requireVersion(transaction), queue, catalog));
     }
 
-    /** The same, but only if this capture's table has changed. So it costs the same for any number of tables. */
-    public void refreshIfAltered(int capture) {
-        String query = "SELECT min(fingerprint) FROM rowpost._fingerprints(?, ARRAY[?], ?)";
-        if (!Objects.equals(
-                value(Long.class, query, queue.id(), capture, SchemaVersion.CURRENT),
-                catalog.fingerprints().get(capture))) {
+    /** The same, but only if this capture's table has changed. It asks on the caller's session, so that no table costs a login. */
+    public void refreshIfAltered(SqlSession session, int capture) throws SQLException {
+        List<Long> present = session.read(() -> session.query(
+                "SELECT fingerprint FROM rowpost._fingerprints(?, ARRAY[?], ?)",
+                List.of(queue.id(), capture, SchemaVersion.CURRENT),
+                row -> row.getLong(1)));
+        if (!present.contains(catalog.fingerprints().get(capture))) {
             refresh();
         }
     }

@@ -148,7 +148,7 @@ public final class QueueCopy {
         if (store == null) {
             store = QueueStore.open(database, queue);
         }
-        store.refreshIfAltered(capture.id());
+        store.refreshIfAltered(session, capture.id());
         Map<Integer, TableHistory> histories = store.catalog().histories();
         TableHistory history = Objects.requireNonNull(histories.get(capture.id()));
         if (!history.current().hasKey()) {

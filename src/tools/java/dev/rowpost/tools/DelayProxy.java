@@ -20,6 +20,7 @@ public final class DelayProxy implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final AtomicInteger roundTrips = new AtomicInteger();
+    private final AtomicInteger connections = new AtomicInteger();
     private final int serverPort;
     private final long delayNanos;
 
@@ -38,10 +39,15 @@ public final class DelayProxy implements AutoCloseable {
         return roundTrips.get();
     }
 
+    public int connections() {
+        return connections.get();
+    }
+
     private void accept() {
         try {
             while (true) {
                 Socket client = listener.accept();
+                connections.incrementAndGet();
                 Socket server = new Socket(listener.getInetAddress(), serverPort);
                 AtomicBoolean answered = new AtomicBoolean();
                 threads.execute(

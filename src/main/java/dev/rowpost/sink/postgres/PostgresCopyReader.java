@@ -16,6 +16,7 @@ import dev.rowpost.postgres.KeyedTable;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.sink.SortedCopy;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -93,7 +94,31 @@ public final class PostgresCopyReader implements SortedCopy {
         }
     }
 
-    /** Reads on a pooled connection, until the time limit. The same thread must close it, and any may use it. */
+    /** Reads on a pooled connection. The same thread must close it, and any may use it. */
+    static PostgresCopyReader borrow(
+            TargetConnections connections,
+            Table table,
+            Finder finder,
+            Function<SQLException, RuntimeException> failure) {
+        try {
+            TargetServer.Loan loan = connections.borrowWithoutDeadline();
+            try {
+                SqlSession session = new SqlSession(loan.connection());
+                Runnable release = () -> {
+                    session.rollback();
+                    loan.close();
+                };
+                return new PostgresCopyReader(session, release, table, finder, failure);
+            } catch (SQLException e) {
+                loan.close();
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw failure.apply(e);
+        }
+    }
+
+    /** The same, until the time limit. */
     static PostgresCopyReader borrow(
             TargetConnections connections,
             Duration limit,

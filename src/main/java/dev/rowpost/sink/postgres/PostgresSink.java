@@ -138,8 +138,11 @@ final class PostgresSink implements Sink, DatabaseCopy {
 
     @Override
     public Optional<CopyReader> readCopy(Table table, List<Table> all) {
-        return Optional.of(PostgresCopyReader.open(
-                url, table, session -> bindings.findUnchanged(session, table), e -> TargetErrors.outage(e, url)));
+        return Optional.of(PostgresCopyReader.borrow(
+                connections,
+                table,
+                session -> bindings.findUnchanged(session, table),
+                e -> TargetErrors.outage(e, url)));
     }
 
     @Override

@@ -62,13 +62,17 @@ final class TargetConnections {
 
     /** The time counts from when it has the connection. A login has {@code connect_timeout}. */
     TimedSession borrow(Supplier<Duration> timeLeft) throws SQLException {
-        TargetServer.Loan loan = server.lend(url, logins);
+        TargetServer.Loan loan = borrowWithoutDeadline();
         try {
             return new TimedSession(loan, timeLeft.get(), deadlines);
         } catch (SQLException | RuntimeException e) {
             loan.close();
             throw e;
         }
+    }
+
+    TargetServer.Loan borrowWithoutDeadline() throws SQLException {
+        return server.lend(url, logins);
     }
 
     void close() {
