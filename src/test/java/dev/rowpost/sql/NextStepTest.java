@@ -65,6 +65,42 @@ class NextStepTest {
                 .isEqualTo(column.equals("next_step") ? List.of("processed|7") : List.of("discarded|6", "processed|1"));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"next_step", "alternative"})
+    void aTablesProblemHasAllTablesOfItsNameAndNoEmittedEvent(String column) {
+        db.run("SELECT rowpost.capture('q', 't'); INSERT INTO t VALUES (1, 'hush')");
+        SteppedWorker worker = Workers.open(db, "q", sink);
+        worker.drain();
+        db.run("""
+                DROP TABLE t;
+                CREATE TABLE t (id int PRIMARY KEY, v text);
+                SELECT rowpost.capture('q', 't');
+                INSERT INTO t VALUES (2, 'hush');
+                SELECT rowpost.emit('q', 'public.t', 'k', '"hush"')""");
+        worker.drain();
+
+        runAsOperator(column, "2 events of public.t have failed");
+
+        assertThat(db.lines("SELECT op FROM rowpost.events WHERE status = 'failed'"))
+                .containsExactly("m");
+    }
+
+    @Test
+    void eventsThatAProblemDoesNotCountKeepWaiting() {
+        db.run("SELECT rowpost.capture('q', 't'); INSERT INTO t SELECT generate_series(1, 6), 'hush later'");
+        Workers.open(db, "q", sink, NO_EARLY_RETRY).drain();
+        db.run("""
+                UPDATE rowpost._parked_1 p SET reason = given.reason, route = given.route, attempts = given.attempts, fix = 'SELECT'
+                FROM (VALUES (1, 'error', NULL, 1), (2, 'sink_busy', NULL, 0), (3, 'missing_row', NULL, 3),
+                    (4, 'route_down', 'a', 0), (5, 'sink_busy', 'b', 0), (6, 'missing_row', NULL, 1)) given (row, reason, route, attempts)
+                JOIN rowpost.events e ON e.key ->> 'id' = given.row::text WHERE p.id = e.id""");
+
+        runAsOperator("next_step", "3 events of public.t are retrying");
+
+        assertThat(db.lines("SELECT key ->> 'id' FROM rowpost.events WHERE status = 'retrying' ORDER BY 1"))
+                .containsExactly("4", "5", "6");
+    }
+
     @Test
     void retryingEventsAreTriedAtOnce() {
         db.run("SELECT rowpost.capture('q', 't'); INSERT INTO t VALUES (1, 'hush later'), (2, 'fine')");
@@ -100,7 +136,7 @@ class NextStepTest {
     }
 
     @Test
-    void aDisabledEndpointGetsItsEvents() {
+    void disabledEndpointsAreEnabledOneByOne() {
         Receiver receiver = db.closeLater(Receiver.start());
         receiver.answer(request -> Reply.of(410, ""));
         db.run("SELECT rowpost.set_endpoint('q', 'hush', ?)", receiver.url())
@@ -113,11 +149,18 @@ class NextStepTest {
         drainUntil(worker, "SELECT failed FROM rowpost.queues");
         assertThat(db.lines("TABLE rowpost.problems")).noneMatch(row -> row.contains("hush"));
 
+        db.run("SELECT rowpost.set_endpoint('q', 'leaked', ?)", receiver.url())
+                .run("SELECT rowpost.disable_endpoint('q', 'leaked')");
+        assertThat(db.text("SELECT next_step, alternative FROM rowpost.problems"))
+                .isEqualTo("|");
+
         receiver.answer(request -> Reply.OK);
-        runAsOperator("next_step", "1 endpoint is disabled");
+        String list = db.text("SELECT rtrim(fix, ';') FROM rowpost.problems");
+        db.run(db.text("SELECT to_enable FROM (" + list + ") listed WHERE route = 'hush'"));
 
         drainUntil(worker, "SELECT count(*) FROM rowpost.events WHERE status = 'processed'");
-        assertThat(db.problems()).isEmpty();
+        assertThat(db.lines("SELECT route, state FROM rowpost.endpoints ORDER BY 1"))
+                .containsExactly("hush|active", "leaked|disabled");
     }
 
     @Test
