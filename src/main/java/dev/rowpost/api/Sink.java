@@ -201,6 +201,14 @@ public interface Sink extends AutoCloseable {
         return Reservation.NONE;
     }
 
+    /**
+     * Whether {@link #close} would undo work that runs outside any call, such as a long ALTER TABLE. A sink that a reload has
+     * replaced stays open until this is false. A worker that stops doesn't ask.
+     */
+    default boolean hasBackgroundWork() {
+        return false;
+    }
+
     @Override
     default void close() {}
 }

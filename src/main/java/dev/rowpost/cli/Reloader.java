@@ -52,11 +52,16 @@ final class Reloader implements ConfigWatch.Listener {
             Configuration configuration = context.readConfiguration(files);
             next = new RunSettings(context, configuration, chosenQueues);
             next.requireReloadableFrom(running);
-            changed = Assignments.read(configuration, next.queuesThatDifferFrom(running), service.sinkLoader());
-            if (!next.source.sameLoginAs(running.source)) {
+            List<String> differing = next.queuesThatDifferFrom(running);
+            changed = Assignments.read(configuration, differing, service.sinkLoader());
+            if (next.source.sameLoginAs(running.source)) {
+                service.worker().prepare(changed);
+            } else {
                 checkLogin(next.source);
+                try (ConnectionPool newLogin = new ConnectionPool(next.source, "reload", 1)) {
+                    service.worker().prepare(changed, without(next.queues(), differing), newLogin);
+                }
             }
-            service.worker().prepare(changed);
         } catch (RuntimeException | LinkageError e) {
             Assignments.close(changed);
             refuse(e instanceof ConfigurationException ? String.valueOf(e.getMessage()) : e.toString(), isRetry);

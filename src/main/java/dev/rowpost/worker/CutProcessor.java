@@ -94,7 +94,7 @@ final class CutProcessor implements Claims {
         if (restarts.isPaused()) {
             return Result.NOTHING;
         }
-        Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.stop()::isSet);
+        Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.abort()::isSet);
         try (CutClaim claim = store.beginCutClaim(assignment.claimTimeout())) {
             return process(claim, probe, memory);
         } catch (DataAccessException | ClaimLostException e) {
@@ -227,7 +227,7 @@ final class CutProcessor implements Claims {
     private CutSender.Call call(SinkTransaction target, Claim claim, Catalog catalog, boolean probe) {
         Messages messages = new Messages(event -> event.decode(decoder, catalog), Optional.empty(), flow.throttle());
         return (events, parked, plan, rowWaitIsFree) -> {
-            Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.stop()::isSet);
+            Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.abort()::isSet);
             Answers answers = new Answers(flow.health(), flow.leases(), flow.errors(), plan);
             List<Delivery> deliveries = new Sender(
                             new InTransaction(assignment.sink(), target), claim, deadline, answers, messages)

@@ -165,9 +165,9 @@ final class CutSender {
         return following;
     }
 
-    /** Waits for the rate limit, and gives the claim up if the worker stops. */
+    /** Waits for the rate limit, and gives the claim up if the worker stops or the queue is removed. */
     private void pauseBetweenCalls() {
-        if (calls > 0 && shared.stop().sleep(flow.throttle().waitLeft())) {
+        if (calls > 0 && shared.abort().sleep(flow.throttle().waitLeft())) {
             throw new GivenUpException(Claims.Result.NOTHING);
         }
     }

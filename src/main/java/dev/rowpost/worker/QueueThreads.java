@@ -2,13 +2,17 @@ package dev.rowpost.worker;
 
 import dev.rowpost.worker.flow.Durations;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The threads of one queue. They can be stopped while the worker's other queues go on. */
 final class QueueThreads {
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(100);
+
     private final QueueWorker queue;
     private final SharedPoll sharedPoll;
     private final List<QueueThread> loops = new CopyOnWriteArrayList<>();
@@ -36,14 +40,36 @@ final class QueueThreads {
         return loops.stream().anyMatch(QueueThread::isStuck);
     }
 
-    /** Lets the open claims finish, for as long as they can last. */
+    /** Has the threads end once their open claims are done. */
     void stop() {
         queue.stop().set();
         sharedPoll.wake(queue);
-        join(
-                threads,
-                queue.flow().clock().instant().plus(queue.assignment().claimTimeout()),
-                queue.flow().clock());
+    }
+
+    /** Waits for the stopped threads, for as long as their claims can last. A cut gets more time with each batch. */
+    void awaitClaims() {
+        Clock clock = queue.flow().clock();
+        Instant from = clock.instant();
+        while (true) {
+            join(threads, from.plus(queue.assignment().claimTimeout()), clock);
+            Instant renewedUntil =
+                    Objects.requireNonNull(queue.flow().renewedUntil().get());
+            if (!renewedUntil.isAfter(from)) {
+                return;
+            }
+            from = renewedUntil;
+        }
+    }
+
+    /** Lets the sink finish its background work, or the long load of a table with no key, unless the queue is aborted. */
+    void closeSinkWhenIdle() {
+        while (!queue.abort().isSet()
+                && (threads.stream().anyMatch(Thread::isAlive)
+                        || queue.assignment().sink().hasBackgroundWork())) {
+            queue.abort().sleep(CHECK_INTERVAL);
+        }
+        queue.abort().set();
+        closeSink();
     }
 
     void closeSink() {

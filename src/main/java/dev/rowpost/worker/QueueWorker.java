@@ -45,7 +45,7 @@ final class QueueWorker {
     private final AtomicBoolean markedEvents = new AtomicBoolean();
     private volatile @Nullable OpenQueue open;
     private volatile QueueState lastState = QueueState.IDLE;
-    private boolean dropped;
+    private volatile boolean dropped;
 
     QueueWorker(Assignment assignment, WorkerResources shared) {
         this.assignment = assignment;
@@ -131,8 +131,11 @@ final class QueueWorker {
         try (Sink.Reservation unused = assignment.sink().beforeClaim(queue.store());
                 MemoryBudget.Reservation memory = shared.memory().newReservation()) {
             Claims.Result result = queue.claims().run(probe, memory);
-            while (result == Claims.Result.NEEDS_MEMORY && !shared.stop().isSet()) {
-                memory.await();
+            for (int atStop = 0; startsOver(result) && atStop < MAX_CLAIMS_AT_STOP; ) {
+                atStop += shared.stop().isSet() ? 1 : 0;
+                if (result == Claims.Result.NEEDS_MEMORY) {
+                    memory.await();
+                }
                 result = queue.claims().run(probe, memory);
             }
             if (result == Claims.Result.MARKED) {
@@ -141,6 +144,16 @@ final class QueueWorker {
             }
             return result != Claims.Result.NOTHING;
         }
+    }
+
+    /** A cut may take several claims, and each learns from the last. A queue that is being replaced has no later step for them. */
+    private boolean startsOver(Claims.Result result) {
+        if (!shared.stop().isSet()) {
+            return result == Claims.Result.NEEDS_MEMORY;
+        }
+        return (result == Claims.Result.NEEDS_MEMORY || result == Claims.Result.TRY_AGAIN)
+                && assignment.sink().keepsTransactions()
+                && !shared.abort().isSet();
     }
 
     /** Polls, and returns whether there is anything to claim. */
@@ -274,6 +287,14 @@ final class QueueWorker {
 
     StopSignal stop() {
         return shared.stop();
+    }
+
+    StopSignal abort() {
+        return shared.abort();
+    }
+
+    boolean isDropped() {
+        return dropped;
     }
 
     Assignment assignment() {

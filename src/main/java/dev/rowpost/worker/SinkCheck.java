@@ -22,13 +22,26 @@ final class SinkCheck {
 
     /** Raises the {@link ConfigurationException} that a worker's start would. Any other failure is left for the queue's threads. */
     static void findMistakes(Assignment assignment, SourceConnections source) {
-        try (Sink.Reservation unused = assignment.sink().reserveConnection()) {
-            QueueStore store = QueueStore.openAsWorker(source, assignment.queue(), assignment.claimTimeout());
-            new SinkCheck(assignment, store).run(true);
+        raiseOnlyMistakes(() -> {
+            try (Sink.Reservation unused = assignment.sink().reserveConnection()) {
+                QueueStore store = QueueStore.openAsWorker(source, assignment.queue(), assignment.claimTimeout());
+                new SinkCheck(assignment, store).run(true);
+            }
+        });
+    }
+
+    /** The same for the source alone: the queue must exist, and this login must be allowed to work on it. */
+    static void requireAccess(Assignment assignment, SourceConnections source) {
+        raiseOnlyMistakes(() -> QueueStore.openAsWorker(source, assignment.queue(), assignment.claimTimeout()));
+    }
+
+    private static void raiseOnlyMistakes(Runnable check) {
+        try {
+            check.run();
         } catch (ConfigurationException e) {
             throw e;
         } catch (RuntimeException e) {
-            // They report it as an outage, and try again.
+            // The queue's threads report it as an outage, and try again.
         }
     }
 

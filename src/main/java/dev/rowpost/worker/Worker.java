@@ -12,12 +12,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
@@ -25,15 +25,24 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Delivers some queues of one source. Any number of workers may share a queue. */
 public final class Worker implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
     private static final Duration CHECK_INTERVAL = Duration.ofMillis(25);
 
     private final StopSignal stop = new StopSignal();
     private final Map<String, QueueThreads> byName = new ConcurrentHashMap<>();
 
-    /** The same queues, in order. The janitor and the shared poll see each change of it. */
+    /** The queues that a reload has stopped, until their sinks are closed. */
+    private final Set<QueueThreads> leaving = ConcurrentHashMap.newKeySet();
+
+    /** What each of those is replaced with once its claims are done. A later reload overwrites it. */
+    private final Map<String, Assignment> successors = new ConcurrentHashMap<>();
+
+    /** The queues of {@link #byName}, in order. The janitor and the shared poll see each change of it. */
     private final List<QueueWorker> queues = new CopyOnWriteArrayList<>();
 
     private final Janitor janitor = new Janitor(queues, stop);
@@ -56,6 +65,7 @@ public final class Worker implements AutoCloseable {
                 new SourceConnections(source, share -> limit.resolve(share, assignments)),
                 new MemoryBudget(Runtime.getRuntime().maxMemory()),
                 listener,
+                stop,
                 stop,
                 clock);
         for (Assignment assignment : assignments) {
@@ -91,55 +101,98 @@ public final class Worker implements AutoCloseable {
      * @throws ConfigurationException if a queue is missing, or its sink's options can't work
      */
     public void prepare(List<Assignment> assignments) {
-        List<Sink> sinks = Stream.concat(queues.stream().map(QueueWorker::assignment), assignments.stream())
+        prepare(assignments, shared.source());
+    }
+
+    /** The same, before a change of the source's login. It checks over the new login, also the queues that stay as they are. */
+    public void prepare(List<Assignment> assignments, List<String> unchanged, DataSource newLogin) {
+        SourceConnections source = new SourceConnections(newLogin, share -> 1);
+        // A queue that was dropped must not keep the others from their new password.
+        queues.stream()
+                .filter(queue -> unchanged.contains(queue.assignment().queue()) && !queue.isDropped())
+                .forEach(queue -> SinkCheck.requireAccess(queue.assignment(), source));
+        prepare(assignments, source);
+    }
+
+    private void prepare(List<Assignment> assignments, SourceConnections source) {
+        List<Sink> sinks = Stream.of(
+                        queues.stream().map(QueueWorker::assignment).toList(), successors.values(), assignments)
+                .flatMap(Collection::stream)
                 .map(Assignment::sink)
                 .toList();
         assignments.forEach(assignment -> assignment.sink().shareConnections(sinks, perTarget));
-        assignments.forEach(assignment -> SinkCheck.findMistakes(assignment, shared.source()));
+        assignments.forEach(assignment -> SinkCheck.findMistakes(assignment, source));
     }
 
     /**
      * Changes the queues of a started worker, which takes over the sinks. A queue that is replaced or removed first
-     * finishes its open claims. No queue waits for another, and the call returns once all are done.
+     * finishes its open claims, but a removed one gives up its cut. No queue waits for another. The call waits for each
+     * at most its claim timeout, and a queue with a longer cut is replaced later.
      */
     public void change(List<Assignment> prepared, List<String> removed) throws InterruptedException {
-        List<Thread> changes = new ArrayList<>();
-        for (Assignment assignment : prepared) {
-            changes.add(stop.startThread("rowpost-reload", () -> replace(assignment.queue(), assignment)));
-        }
-        for (String queue : removed) {
-            changes.add(stop.startThread("rowpost-reload", () -> replace(queue, null)));
-        }
-        for (Thread change : changes) {
-            change.join();
+        Instant began = clock.instant();
+        prepared.forEach(assignment -> replace(assignment.queue(), assignment));
+        removed.forEach(queue -> replace(queue, null));
+        List<String> changed = Stream.concat(prepared.stream().map(Assignment::queue), removed.stream())
+                .toList();
+        for (QueueThreads old : leaving) {
+            Assignment before = old.queue().assignment();
+            while (changed.contains(before.queue()) && old.equals(byName.get(before.queue()))) {
+                if (Durations.hasPassed(before.claimTimeout(), began, clock)) {
+                    LOG.info("Queue {}: the reload takes effect once its open transaction has ended", before.queue());
+                    break;
+                } else if (stop.await(CHECK_INTERVAL)) {
+                    return;
+                }
+            }
         }
     }
 
-    private void replace(String queue, @Nullable Assignment next) {
+    private synchronized void replace(String queue, @Nullable Assignment next) {
+        Assignment outdated = next == null ? successors.remove(queue) : successors.put(queue, next);
+        if (outdated != null) {
+            outdated.sink().close();
+        }
         QueueThreads old = byName.get(queue);
-        if (old != null) {
-            old.stop();
+        if (old == null || stop.isSet()) {
+            startSuccessor(queue);
+            return;
         }
         if (next == null) {
-            byName.remove(queue);
-        } else if (!startUnlessStopped(next)) {
-            next.sink().close();
+            old.queue().abort().set();
         }
-        if (old != null) {
-            queues.remove(old.queue());
-            old.closeSink();
+        if (leaving.add(old)) {
+            old.stop();
+            stop.startThread("rowpost-reload", () -> handOver(old));
         }
     }
 
-    private synchronized boolean startUnlessStopped(Assignment assignment) {
-        if (stop.isSet()) {
-            return false;
+    /** The successor needn't wait for the old sink's DDL. It stands by for that table, as another worker would. */
+    private void handOver(QueueThreads old) {
+        old.awaitClaims();
+        synchronized (this) {
+            String queue = old.queue().assignment().queue();
+            startSuccessor(queue);
+            byName.remove(queue, old);
+            queues.remove(old.queue());
         }
-        QueueThreads threads = add(assignment);
+        old.closeSinkWhenIdle();
+        leaving.remove(old);
+    }
+
+    private synchronized void startSuccessor(String queue) {
+        Assignment next = successors.remove(queue);
+        if (next == null) {
+            return;
+        }
+        if (stop.isSet()) {
+            next.sink().close();
+            return;
+        }
+        QueueThreads threads = add(next);
         // A mistake that shows only now must not stop the other queues.
         threads.queue().flow().source().recordStarted();
         threads.start();
-        return true;
     }
 
     private QueueThreads add(Assignment assignment) {
@@ -233,8 +286,11 @@ public final class Worker implements AutoCloseable {
     public void close() {
         synchronized (this) {
             stop.set();
+            successors.values().forEach(next -> next.sink().close());
+            successors.clear();
         }
-        List<QueueThreads> all = List.copyOf(byName.values());
+        List<QueueThreads> all =
+                Stream.concat(byName.values().stream(), leaving.stream()).toList();
         Duration longest = all.stream()
                 .map(threads -> threads.queue().assignment().claimTimeout())
                 .reduce(Duration.ZERO, Durations::max);

@@ -4,11 +4,22 @@ import dev.rowpost.queue.SourceConnections;
 import dev.rowpost.worker.flow.MemoryBudget;
 import java.time.Clock;
 
-/** What all of a worker's queues share. */
+/**
+ * What all of a worker's queues share.
+ *
+ * @param stop says to begin no new work
+ * @param abort says to give up an open cut too, however much of it is done. It sets {@code stop}.
+ */
 record WorkerResources(
-        SourceConnections source, MemoryBudget memory, WorkerListener listener, StopSignal stop, Clock clock) {
-    /** The same, with a signal that can stop one queue alone. */
+        SourceConnections source,
+        MemoryBudget memory,
+        WorkerListener listener,
+        StopSignal stop,
+        StopSignal abort,
+        Clock clock) {
+    /** The same, with signals for one queue alone. */
     WorkerResources forOneQueue() {
-        return new WorkerResources(source, memory, listener, stop.newChild(), clock);
+        StopSignal abortQueue = abort.newChild();
+        return new WorkerResources(source, memory, listener, abortQueue.newChild(), abortQueue, clock);
     }
 }

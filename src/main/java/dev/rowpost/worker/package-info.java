@@ -6,7 +6,7 @@
  * <p>Read {@code ClaimProcessor} first: its {@code process} method is one claim, from locking lanes to the commit.
  * {@code QueueWorker.step} is what happens between claims, and {@code QueueThread} repeats that step. {@link
  * dev.rowpost.worker.Worker} starts those threads, a {@code Janitor} and a {@code SharedPoll}. On a reload it replaces
- * single queues, each of which has a {@code StopSignal} of its own.
+ * single queues, each of which has {@code StopSignal}s of its own.
  * {@code CutProcessor} makes the claims for a sink that keeps transactions. No other claim sleeps while it has
  * lanes locked; these do, between two batches under a rate limit.
  *

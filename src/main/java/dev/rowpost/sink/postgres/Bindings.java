@@ -258,6 +258,10 @@ final class Bindings {
         return createTables;
     }
 
+    boolean isAltering() {
+        return changer.isRunning();
+    }
+
     void close() {
         changer.close();
     }

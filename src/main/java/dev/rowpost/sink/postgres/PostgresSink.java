@@ -227,6 +227,11 @@ final class PostgresSink implements Sink, DatabaseCopy {
     }
 
     @Override
+    public boolean hasBackgroundWork() {
+        return bindings.isAltering();
+    }
+
+    @Override
     public void close() {
         bindings.close();
         connections.close();

@@ -94,6 +94,11 @@ final class SchemaChanger {
                 "See whether something else alters it");
     }
 
+    /** Whether a step runs in the background. */
+    boolean isRunning() {
+        return jobs.values().stream().anyMatch(job -> !job.result().isDone());
+    }
+
     /** Rolls back what runs in the background. Another worker, or the next, does it again. */
     void close() {
         jobs.values().forEach(job -> job.session().abort());
