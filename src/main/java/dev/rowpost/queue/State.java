@@ -3,6 +3,10 @@ package dev.rowpost.queue;
 import static org.jooq.impl.DSL.name;
 
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Why an event is parked. Its row has {@link #status()}, which users see, and {@link #reason()}. The parked table's CHECK
@@ -42,6 +46,9 @@ public enum State {
     /** It waits for an earlier event of its key. */
     BEHIND_KEY("held");
 
+    private static final Map<String, State> BY_REASON =
+            Stream.of(values()).collect(Collectors.toUnmodifiableMap(State::reason, state -> state));
+
     private final String status;
 
     State(String status) {
@@ -49,7 +56,7 @@ public enum State {
     }
 
     static State ofReason(String reason) {
-        return valueOf(reason.toUpperCase(Locale.ROOT));
+        return Objects.requireNonNull(BY_REASON.get(reason), reason);
     }
 
     public String status() {
