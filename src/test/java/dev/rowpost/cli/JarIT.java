@@ -144,9 +144,19 @@ class JarIT {
         return Files.readString(folder.resolve("stdout"));
     }
 
+    /** Under nohup a child would inherit an ignored SIGHUP. Only GNU's env can undo that. */
+    private static List<String> withDefaultSignals() throws IOException {
+        List<String> env = List.of("env", "--default-signal=HUP");
+        Process probe = new ProcessBuilder(env)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        return probe.onExit().join().exitValue() == 0 ? env : List.of();
+    }
+
     private Process start(Map<String, String> environment, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(
-                List.of(JAVA, "-XX:TieredStopAtLevel=1", "-Duser.home=" + folder, "-jar", "rowpost.jar"));
+        List<String> command = new ArrayList<>(withDefaultSignals());
+        command.addAll(List.of(JAVA, "-XX:TieredStopAtLevel=1", "-Duser.home=" + folder, "-jar", "rowpost.jar"));
         command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(folder.toFile())
