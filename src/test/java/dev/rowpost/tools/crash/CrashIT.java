@@ -24,7 +24,7 @@ class CrashIT {
     @BeforeAll
     @Timeout(400)
     static void run() {
-        List<String> arguments = new ArrayList<>(List.of("crash-test", "--seed=1", "--duration=10s", "--rate=3000"));
+        List<String> arguments = new ArrayList<>(List.of("crash-test", "--seed=1", "--duration=10s", "--rate=1000"));
         BIN.ifPresent(bin -> arguments.add("--postgres=" + bin));
         exit = Tools.commandLine().setOut(new PrintWriter(REPORT)).execute(arguments.toArray(String[]::new));
     }

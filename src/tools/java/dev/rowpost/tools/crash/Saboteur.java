@@ -77,7 +77,6 @@ final class Saboteur {
                 rig.verdict.add(Verdict.Breach.STUCK, "no transfer reached the copy after a fault");
                 return;
             }
-            Wait.atMost(CrashTest.PATIENCE, () -> !recovery.isFarBehind());
             Random dice = new Random(random.nextLong());
             if (!startOne(unmet, dice) && System.nanoTime() - end < 0) {
                 startOne(deck(), dice);
