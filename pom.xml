@@ -667,6 +667,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <!-- The crash test and the upgrade test each keep two cores busy, and side by side neither catches up. -->
+          <forkCount>1</forkCount>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <argLine>${test.jvm}</argLine>
           <systemPropertyVariables>
